@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.18)
+project(relq-gpu VERSION 0.1.0 LANGUAGES C)
+
+option(RELQ_TESTS "Build the tests" ON)
+option(RELQ_WERROR "Treat compiler warnings as errors" OFF)
+option(RELQ_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wstrict-prototypes
+                    -Wmissing-prototypes)
+if(RELQ_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(RELQ_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libxxhash jansson)
+pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB library_sources CONFIGURE_DEPENDS host/*/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/host/cli/[^/]*$")
+add_library(relq STATIC ${library_sources})
+target_include_directories(relq PUBLIC include PRIVATE host .)
+target_compile_definitions(relq PRIVATE RELQ_VERSION="${PROJECT_VERSION}")
+target_link_libraries(relq PRIVATE PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenCL::OpenCL
+                                   Threads::Threads m)
+
+# The command sees the public headers only.
+file(GLOB command_sources CONFIGURE_DEPENDS host/cli/*.c)
+if(command_sources)
+  add_executable(relq-gpu ${command_sources})
+  target_link_libraries(relq-gpu PRIVATE relq PkgConfig::POPT m)
+endif()
+
+if(RELQ_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void error_set(relq_error *error, relq_status status, const char *format, ...)
+{
+    if (!error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+}
+
+void error_prefix(relq_error *error, const char *format, ...)
+{
+    if (!error)
+        return;
+    relq_error before = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(error->message), room = sizeof error->message - used;
+    snprintf(error->message + used, room, "%.*s", (int)room - 1, before.message);
+}
+
+relq_status progress_report(const relq_progress *progress, const char *stage, double fraction,
+                            relq_error *error)
+{
+    if (progress && progress->report && !progress->report(progress->user, stage, fraction))
+        return FAIL(error, RELQ_CANCELLED, "interrupted");
+    return RELQ_OK;
+}

@@ -1,0 +1,6 @@
+#include "relq/base.h"
+
+const char *relq_version(void)
+{
+    return RELQ_VERSION;
+}

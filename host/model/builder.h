@@ -1,0 +1,27 @@
+/* The builder's inside, shared by gathering (builder.c) and sorting (builder_finish.c). */
+#ifndef RELQ_MODEL_BUILDER_H
+#define RELQ_MODEL_BUILDER_H
+
+#include "base/interner.h"
+#include "relq/counts.h"
+
+typedef struct {
+    uint32_t state, action, next, terminated;
+} outcome_key;
+
+typedef struct {
+    double count, reward_mean, reward_scatter;
+} outcome_moments;
+
+struct relq_builder {
+    uint32_t variable_count;
+    interner names;
+    interner *labels; /* [variable], then the actions */
+    interner states;
+    interner outcomes;
+    outcome_moments *moments; /* [outcome] */
+    double *starts;           /* [state] */
+    size_t moment_capacity, start_capacity;
+};
+
+#endif

@@ -1,0 +1,33 @@
+/* What the library's own code needs of the counts, beyond the public view. */
+#ifndef RELQ_MODEL_COUNTS_H
+#define RELQ_MODEL_COUNTS_H
+
+#include "base/memory.h"
+#include "relq/counts.h"
+
+/* Empty counts, and the arena for their arrays, which relq_counts_free releases. */
+relq_counts *counts_new(arena **owner);
+
+/* The order of labels: numbers by value, then text by bytes. Needs the C locale. */
+int label_compare(const char *left, const char *right);
+
+static inline const uint32_t *counts_state(const relq_counts *counts, uint32_t state)
+{
+    return counts->state_values + (size_t)state * counts->variable_count;
+}
+
+static inline uint32_t counts_tried(const relq_counts *counts, uint32_t state)
+{
+    return counts->first_pair[state + 1] - counts->first_pair[state];
+}
+
+/* The sum of a pair's counts. */
+double counts_visits(const relq_counts *counts, uint32_t pair);
+
+/* The pair of a state and an action, or RELQ_NONE if it is untried. */
+uint32_t counts_find_pair(const relq_counts *counts, uint32_t state, uint32_t action);
+
+/* Marks the states that an episode went on into, but that were never left; returns how many. */
+uint32_t counts_mark_open(const relq_counts *counts, bool *open);
+
+#endif

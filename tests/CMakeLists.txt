@@ -1,0 +1,27 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(RELQ_PUBLIC_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+    "Public data sets; the tests that read them are skipped where they are absent")
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE . ../host ..)
+target_compile_definitions(test_settings INTERFACE
+  RELQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  RELQ_PUBLIC_DATA="${RELQ_PUBLIC_DATA}"
+  RELQ_COMMAND="${PROJECT_BINARY_DIR}/relq-gpu")
+target_link_libraries(test_settings INTERFACE relq PkgConfig::CMOCKA PkgConfig::LIBRARIES m)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+if(support_sources)
+  add_library(test_support STATIC ${support_sources})
+  target_link_libraries(test_support PUBLIC test_settings)
+else()
+  add_library(test_support ALIAS test_settings)
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
