@@ -4,8 +4,17 @@
 
 #include "relq/counts.h"
 
+/* What a state that is entered but never left means, in a table with no `terminated` column. */
+typedef enum {
+    RELQ_OPEN_ENDS_ASK = 0,  /* refuse the table, naming such a state */
+    RELQ_OPEN_ENDS_TERMINAL, /* the episode ends on entering it */
+    RELQ_OPEN_ENDS_UNKNOWN   /* the data stops there, and its value is not known */
+} relq_open_ends;
+
 /* How to read a table. Zeroed fields are the defaults. */
 typedef struct {
+    relq_open_ends open_ends;
+    const char *encoding; /* a name that iconv knows; NULL is UTF-8 */
     relq_progress progress;
 } relq_read_settings;
 
