@@ -1,0 +1,85 @@
+/* Exploration goes in rounds, each asking more tries of every pair than the last, so that the data
+ * is spread evenly whenever it stops. */
+#include "learn/coverage.h"
+
+#include "base/error.h"
+#include "learn/episodes.h"
+
+#include <math.h>
+
+#define ROUND_GROWTH 4U
+#define REPORT_INTERVAL 4096U
+/* A round is given up after this many steps for each try that it asks for. */
+#define PATIENCE 16.0
+/* Lets small problems wait for rare states. */
+#define FREE_STEPS 1e6
+
+/* The user's discount plays no part: a short-sighted learner would leave distant states alone.
+ * Optimism is twice what any policy can earn, so it outweighs rewards for about a horizon. */
+static learner_settings explorer_settings(const relq_environment *environment)
+{
+    double lookahead = environment->horizon;
+    double reward = environment->reward_bound > 0 ? environment->reward_bound : 1;
+    return (learner_settings){.gamma = 1 - 1 / lookahead,
+                              .optimism = 4 * reward * lookahead,
+                              .threshold = reward,
+                              .tries = 1};
+}
+
+static bool round_over(const episodes *run, bool last)
+{
+    const learner *agent = &run->agent;
+    double asked = (double)agent->settings.tries * agent->reached_pairs;
+    double allowed = last ? PATIENCE * asked + FREE_STEPS : 2 * asked;
+    return run->steps > 0 && (!agent->scarce_pairs || (double)run->steps >= allowed);
+}
+
+static double fraction_done(const episodes *run, const relq_explore_settings *settings)
+{
+    if (settings->steps)
+        return (double)run->steps / (double)settings->steps;
+    const learner *agent = &run->agent;
+    double pairs = fmax(agent->reached_pairs, 1);
+    return ((double)agent->settings.tries - (double)agent->wanted_tries / pairs) / settings->tries;
+}
+
+static relq_status explore_in_rounds(episodes *run, const relq_explore_settings *settings,
+                                     relq_error *error)
+{
+    while (!settings->steps || run->steps < settings->steps) {
+        uint64_t tries = run->agent.settings.tries;
+        bool last = !settings->steps && tries == settings->tries;
+        if (round_over(run, last)) {
+            if (last)
+                break;
+            tries *= ROUND_GROWTH;
+            bool capped = tries > settings->tries && run->agent.settings.tries < settings->tries;
+            learner_demand(&run->agent, capped ? settings->tries : tries);
+        }
+        if (run->steps % REPORT_INTERVAL == 0)
+            TRY(progress_report(&settings->progress, "exploring", fraction_done(run, settings),
+                                error));
+        if (!episodes_step(run))
+            return FAIL_MEMORY(error);
+    }
+    return RELQ_OK;
+}
+
+relq_status coverage_run(const relq_environment *environment, const relq_explore_settings *settings,
+                         relq_builder *builder, relq_explore_summary *summary, relq_error *error)
+{
+    learner_settings explorer = explorer_settings(environment);
+    episodes run;
+    relq_status status = episodes_init(&run, environment, &explorer, settings->seed)
+                             ? explore_in_rounds(&run, settings, error)
+                             : FAIL_MEMORY(error);
+    if (status == RELQ_OK) {
+        learner_demand(&run.agent, settings->tries);
+        summary->steps = (double)run.steps;
+        summary->episodes = run.episodes;
+        summary->scarce_pairs = run.agent.scarce_pairs;
+        status = episodes_record(&run, &settings->progress, builder, error);
+    }
+    episodes_free(&run);
+    return status;
+}
