@@ -1,0 +1,31 @@
+/* The bytes of a file, a pipe or standard input, with gzip undone. Reading reports progress, and
+ * ends as RELQ_CANCELLED when the caller asks, even while it waits on a pipe. */
+#ifndef RELQ_IO_SOURCE_H
+#define RELQ_IO_SOURCE_H
+
+#include "relq/base.h"
+
+typedef struct byte_source byte_source;
+
+/* "-" is standard input. `path` and `progress` must outlive the source. */
+relq_status source_open(const char *path, const relq_progress *progress, byte_source **source,
+                        relq_error *error);
+
+/* What messages call it. */
+const char *source_name(const byte_source *source);
+
+/* `got` is less than `size` only at the end. */
+relq_status source_read(byte_source *source, void *buffer, size_t size, size_t *got,
+                        relq_error *error);
+
+/* Shows the next bytes without using them up. They are valid until the next call. */
+relq_status source_peek(byte_source *source, size_t size, const unsigned char **bytes, size_t *got,
+                        relq_error *error);
+
+/* Whether `size` more bytes will come. A stream is read ahead to find out, so memory follows what
+ * is really there and not what was asked for. */
+relq_status source_holds(byte_source *source, size_t size, bool *holds, relq_error *error);
+
+void source_free(byte_source *source);
+
+#endif
