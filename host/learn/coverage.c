@@ -15,14 +15,15 @@
 #define FREE_STEPS 1e6
 
 /* The user's discount plays no part: a short-sighted learner would leave distant states alone.
- * Optimism is twice what any policy can earn, so it outweighs rewards for about a horizon. */
+ * Optimism is four times what any policy can earn, so it outweighs rewards for most of a horizon.
+ * It fades by about 4 rewards a step, and a threshold as large as that would hide the way to it. */
 static learner_settings explorer_settings(const relq_environment *environment)
 {
     double lookahead = environment->horizon;
     double reward = environment->reward_bound > 0 ? environment->reward_bound : 1;
     return (learner_settings){.gamma = 1 - 1 / lookahead,
                               .optimism = 4 * reward * lookahead,
-                              .threshold = reward,
+                              .threshold = reward / 4,
                               .tries = 1};
 }
 

@@ -4,7 +4,7 @@
 #include "learn/recorder.h"
 
 /* Planning is paid for by steps, so that no model can make a run slow. */
-#define UPDATES_PER_STEP 16
+#define UPDATES_PER_STEP 4
 
 bool episodes_init(episodes *run, const relq_environment *environment,
                    const learner_settings *settings, uint64_t seed)
