@@ -13,6 +13,8 @@
 #define PATIENCE 16.0
 /* Lets small problems wait for rare states. */
 #define FREE_STEPS 1e6
+/* The episodes over which the value of a fresh start is averaged. */
+#define START_MEMORY 64
 
 /* The user's discount plays no part: a short-sighted learner would leave distant states alone.
  * Optimism is four times what any policy can earn, so it outweighs rewards for most of a horizon.
@@ -44,9 +46,22 @@ static double fraction_done(const episodes *run, const relq_explore_settings *se
     return ((double)agent->settings.tries - (double)agent->wanted_tries / pairs) / settings->tries;
 }
 
+/* The learner values an episode's end at 0 and would put it off, though some states are reached
+ * only by starting in them. So an episode is cut where a fresh start promises more. */
+static void cut_if_unpromising(episodes *run, double *start_value)
+{
+    const learner_state *states = run->agent.states;
+    if (run->episode_steps == 1)
+        *start_value += (states[run->start].published - *start_value) / START_MEMORY;
+    if (run->state != RELQ_NONE && !states[run->state].scarce_pairs &&
+        states[run->state].published < *start_value)
+        episodes_cut(run);
+}
+
 static relq_status explore_in_rounds(episodes *run, const relq_explore_settings *settings,
                                      relq_error *error)
 {
+    double start_value = 0;
     while (!settings->steps || run->steps < settings->steps) {
         uint64_t tries = run->agent.settings.tries;
         bool last = !settings->steps && tries == settings->tries;
@@ -62,6 +77,7 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
                                 error));
         if (!episodes_step(run))
             return FAIL_MEMORY(error);
+        cut_if_unpromising(run, &start_value);
     }
     return RELQ_OK;
 }

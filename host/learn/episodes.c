@@ -43,8 +43,9 @@ static uint32_t next_action(episodes *run)
     uint32_t action = running ? learner_choose(&run->agent, run->state) : RELQ_NONE;
     if (action != RELQ_NONE)
         return action;
-    enter(run, environment_draw_start(run->environment, &run->source));
-    run->starts[run->state]++;
+    run->start = environment_draw_start(run->environment, &run->source);
+    enter(run, run->start);
+    run->starts[run->start]++;
     run->episodes++;
     run->episode_steps = 0;
     return learner_choose(&run->agent, run->state);

@@ -11,6 +11,7 @@ typedef struct {
     chance source;
     uint64_t steps, episodes;
     double *starts;          /* [state]: episodes that began there */
+    uint32_t start;          /* of the latest episode */
     uint32_t state;          /* RELQ_NONE between episodes */
     uint32_t episode_steps;  /* an episode is cut at the environment's horizon */
     int64_t planning_credit; /* outcome updates earned by steps and not yet spent */
@@ -26,6 +27,12 @@ void episodes_free(episodes *run);
 
 /* Acts, learns and plans. False when out of memory. */
 bool episodes_step(episodes *run);
+
+/* Makes the next step begin a new episode. */
+static inline void episodes_cut(episodes *run)
+{
+    run->state = RELQ_NONE;
+}
 
 /* Adds all that was seen to a builder from recorder_open. */
 relq_status episodes_record(const episodes *run, const relq_progress *progress,

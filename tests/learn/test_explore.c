@@ -47,7 +47,7 @@ TEST(default_covers_every_reachable_pair_whatever_the_discount)
         assert_int_equal(summary.states, 400);
         assert_int_equal(summary.pairs, 2400);
         assert_true(fewest_visits(counts) >= 300);
-        assert_true(summary.steps < 2 * 300 * 2400);
+        assert_true(summary.steps < 1.25 * 300 * 2400);
         assert_near(counts->gamma, gamma, 0);
         relq_counts_free(counts);
     }
