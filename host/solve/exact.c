@@ -1,0 +1,243 @@
+#include "solve/exact.h"
+
+#include "base/error.h"
+#include "kernels/solve.h"
+#include "solve/patience.h"
+
+#include <string.h>
+
+typedef struct {
+    const mdp *model;
+    layout laid;
+    double *td, *offset, *scratch;
+    const relq_progress *progress;
+    relq_error *error;
+} solver;
+
+static relq_status solver_prepare(solver *work, const double *state_rank, arena *owner)
+{
+    layout_options options = {.state_rank = state_rank, .merge_ends = true};
+    if (!layout_build(&work->laid, work->model, &options, owner))
+        return FAIL_MEMORY(work->error);
+    work->td = ARENA_NEW(owner, double, work->laid.slot_count);
+    work->offset = ARENA_NEW(owner, double, work->laid.node_count);
+    work->scratch = ARENA_NEW(owner, double, work->laid.most_scratch);
+    return owner->failed ? FAIL_MEMORY(work->error) : RELQ_OK;
+}
+
+static relq_status solve_tile(const solver *work, uint32_t number, double target)
+{
+    const layout *laid = &work->laid;
+    tile_view tile = {.gamma = work->model->gamma,
+                      .one_minus_gamma = 1 - work->model->gamma,
+                      .first_pair = laid->first_pair,
+                      .runs = laid->runs,
+                      .target = laid->target,
+                      .td = work->td,
+                      .offset = work->offset};
+    tile_place(&tile, laid->first_node[number], laid->first_node[number + 1], work->scratch);
+    uint32_t slots = layout_tile_slots(laid, number), sweeps = 0;
+    memcpy(tile.weight, laid->weight + tile.first_slot_of_tile, slots * sizeof *tile.weight);
+    for (uint32_t pair = tile.first_pair_of_tile; pair < laid->first_pair[tile.node_end]; pair++)
+        tile_fold_pair(&tile, pair, 0);
+    tile_start(&tile, false);
+
+    for (patience watch = {0};;) {
+        double residual = tile_solve(&tile, target, sweeps + patience_budget(slots), &sweeps);
+        TRY(progress_report(work->progress, "solving the mean MDP",
+                            (double)tile.first_node / laid->node_count, work->error));
+        if (residual <= target)
+            return RELQ_OK;
+        TRY(patience_check(&watch, work->model, laid, number, residual, sweeps, "the mean MDP",
+                           work->error));
+    }
+}
+
+static double largest_size(const double *numbers, uint32_t count)
+{
+    double largest = 0;
+    for (uint32_t at = 0; at < count; at++)
+        largest = vmax(largest, fabs(numbers[at]));
+    return largest;
+}
+
+/* Solves for the offsets, in units of the largest td so that DIVERGED means what it should. */
+static relq_status solve_offsets(const solver *work, double target)
+{
+    const layout *laid = &work->laid;
+    double largest = vmax(target, largest_size(work->td, laid->slot_count));
+    double unit = largest > 0 ? ldexp(1, ilogb(largest)) : 1;
+    for (uint32_t slot = 0; slot < laid->slot_count; slot++)
+        work->td[slot] /= unit;
+    for (uint32_t tile = 0; tile < laid->tile_count; tile++)
+        TRY(solve_tile(work, tile, target / unit));
+    for (uint32_t node = 0; node < laid->node_count; node++)
+        work->offset[node] *= unit;
+    return RELQ_OK;
+}
+
+static relq_status improve(const solver *work, double *values, double target)
+{
+    const layout *laid = &work->laid;
+    uint32_t state_count = work->model->graph->counts->state_count;
+    for (uint32_t state = 0; state < state_count; state++)
+        values[state] = values[work->model->leader[state]];
+    for (uint32_t pair = 0; pair < laid->pair_count; pair++)
+        for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair + 1].first; slot++)
+            work->td[slot] = layout_td(laid, work->model, values, pair, slot, 0);
+    TRY(solve_offsets(work, target));
+    for (uint32_t state = 0; state < state_count; state++)
+        if (laid->node_of[state] != RELQ_NONE)
+            values[state] += work->offset[laid->node_of[state]];
+    return RELQ_OK;
+}
+
+relq_status exact_refine(const mdp *model, double *values, double residual,
+                         const relq_progress *progress, relq_error *error)
+{
+    arena scratch = {0};
+    solver work = {.model = model, .progress = progress, .error = error};
+    relq_status status = solver_prepare(&work, values, &scratch);
+    if (status == RELQ_OK)
+        status = improve(&work, values, residual);
+    arena_free(&scratch);
+    return status;
+}
+
+/* One pass outward from the ends, in which a successor not yet reached counts as staying put.
+ * Sweeps in the same order carry values a long way at once. */
+static bool guess_values(const mdp *model, double *values, double *rank, arena *scratch)
+{
+    const relq_counts *counts = model->graph->counts;
+    uint32_t *order = ARENA_NEW(scratch, uint32_t, counts->state_count);
+    uint32_t *place = ARENA_NEW(scratch, uint32_t, counts->state_count);
+    if (scratch->failed)
+        return false;
+    uint32_t reached = links_order_from_ends(model->graph, order, place);
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        rank[state] = -(double)place[state];
+    for (uint32_t done = 0; done < reached; done++) {
+        double best = counts_tried(counts, order[done]) ? -INFINITY : 0;
+        FOR_PAIRS (pair, counts, order[done]) {
+            double payoff = 0, known = 0, unknown = 0;
+            FOR_OUTCOMES (outcome, counts, pair) {
+                bool goes_on = !outcome->terminated,
+                     ahead = goes_on && place[outcome->next] >= done;
+                double later = goes_on && !ahead ? model->gamma * values[outcome->next] : 0;
+                payoff += outcome->count * (outcome->reward_mean + later);
+                *(ahead ? &unknown : &known) += outcome->count;
+            }
+            if (known > 0)
+                best = vmax(best, payoff / (known + (1 - model->gamma) * unknown));
+        }
+        values[order[done]] = best;
+    }
+    return true;
+}
+
+static double mean_value(const relq_counts *counts, const double *values)
+{
+    double sum = 0, count = 0;
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        if (counts_tried(counts, state)) {
+            sum += values[state];
+            count++;
+        }
+    }
+    return sum / count;
+}
+
+/* The open states' value x must be the mean of the values that it leads to. That mean is convex and
+ * piecewise linear in x with a slope below 1, so secant steps find it in a few solves. */
+static relq_status settle_open_states(const solver *work, double *values, double target,
+                                      double reward_size)
+{
+    const links *graph = work->model->graph;
+    double open_value = 0, last_value = 0, last_excess = 0;
+    for (int round = 0; round < 60; round++) {
+        double excess = mean_value(graph->counts, values) - open_value;
+        if (fabs(excess) <= 1e-12 * (reward_size + fabs(open_value)))
+            return RELQ_OK;
+        double fall = round ? (last_excess - excess) / (open_value - last_value) : 1;
+        last_value = open_value;
+        last_excess = excess;
+        open_value += excess / (fall > 1e-9 ? fall : 1);
+        for (uint32_t state = 0; state < graph->counts->state_count; state++)
+            if (graph->open[state])
+                values[state] = open_value;
+        TRY(improve(work, values, target));
+    }
+    return FAIL(work->error, RELQ_NOT_CONVERGED,
+                "the best policy gains by heading for states that were never left, whose value is "
+                "unknown, so the values have no limit; use a lower gamma");
+}
+
+/* The value, with a reward of 1 a step, of the policy that takes each node's best pair. */
+static relq_status measure_horizon(const solver *work, solution *solved)
+{
+    const layout *laid = &work->laid;
+    for (uint32_t node = 0; node < laid->node_count; node++) {
+        uint32_t best = laid->first_pair[node];
+        double best_advantage = -INFINITY;
+        for (uint32_t pair = best; pair < laid->first_pair[node + 1]; pair++) {
+            uint32_t origin = laid->pair_origin[pair];
+            double advantage = origin == RELQ_NONE         ? 0
+                               : work->model->idle[origin] ? -solved->values[laid->leader[node]]
+                                                           : solved->advantages[origin];
+            if (advantage > best_advantage) {
+                best = pair;
+                best_advantage = advantage;
+            }
+        }
+        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++)
+            for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair + 1].first; slot++)
+                work->td[slot] = pair == best ? 1 : -1e13;
+    }
+    TRY(solve_offsets(work, 0.05));
+    solved->horizon = 1;
+    for (uint32_t node = 0; node < laid->node_count; node++)
+        solved->horizon = vmax(solved->horizon, work->offset[node]);
+    return RELQ_OK;
+}
+
+static relq_status solve_from_scratch(solver *work, solution *solved, arena *scratch)
+{
+    const mdp *model = work->model;
+    const relq_counts *counts = model->graph->counts;
+    double *rank = ARENA_NEW(scratch, double, counts->state_count);
+    if (!rank || !guess_values(model, solved->values, rank, scratch))
+        return FAIL_MEMORY(work->error);
+    TRY(solver_prepare(work, rank, scratch));
+
+    double reward_size = 0;
+    for (uint32_t o = 0; o < counts->outcome_count; o++)
+        reward_size = vmax(reward_size, fabs(counts->outcomes[o].reward_mean));
+    double target = reward_size * fmax(1e-13 * (1 - model->gamma), 1e-16);
+    TRY(improve(work, solved->values, target));
+    /* A wild guess leaves its rounding errors behind. */
+    if (largest_size(work->offset, work->laid.node_count) >
+        16 * largest_size(solved->values, counts->state_count))
+        TRY(improve(work, solved->values, target));
+    if (model->graph->open_count)
+        TRY(settle_open_states(work, solved->values, target, reward_size));
+    for (uint32_t pair = 0; pair < counts->pair_count; pair++)
+        solved->advantages[pair] = mdp_advantage(model, solved->values, pair);
+    if (model->gamma == 1)
+        return measure_horizon(work, solved);
+    solved->horizon = 1 / (1 - model->gamma);
+    return RELQ_OK;
+}
+
+relq_status exact_solve(const mdp *model, solution *solved, arena *owner,
+                        const relq_progress *progress, relq_error *error)
+{
+    solved->values = ARENA_NEW(owner, double, model->graph->counts->state_count);
+    solved->advantages = ARENA_NEW(owner, double, model->graph->counts->pair_count);
+    if (owner->failed)
+        return FAIL_MEMORY(error);
+    arena scratch = {0};
+    solver work = {.model = model, .progress = progress, .error = error};
+    relq_status status = solve_from_scratch(&work, solved, &scratch);
+    arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,255 @@
+#include "solve/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Small components are joined up to this many outcomes, so that a job outweighs its overhead. */
+#define JOINED_OUTCOMES 1024U
+/* How far back a slot with the same reward is looked for. */
+#define MERGE_REACH 8U
+
+typedef struct {
+    layout *laid;
+    const mdp *model;
+    const relq_counts *counts;
+    const layout_options *options;
+    arena scratch;
+    uint32_t *tile_of; /* [node] */
+    uint32_t *tile_level;
+} arranging;
+
+static int compare_ranks(const void *left, const void *right, void *ranks)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    const double *rank = ranks;
+    if (rank[a] != rank[b])
+        return rank[a] > rank[b] ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static void sort_by_rank(uint32_t *items, uint32_t count, const double *rank)
+{
+    if (rank && count > 1)
+        qsort_r(items, count, sizeof *items, compare_ranks, (void *)rank);
+}
+
+/* Components that are equally far from the end do not depend on one another. */
+static uint32_t component_depth(const arranging *work, const groups *states, uint32_t component,
+                                const uint32_t *depths)
+{
+    const mdp *model = work->model;
+    uint32_t depth = 0;
+    FOR_MEMBERS (state, states, component) {
+        FOR_PAIRS (pair, work->counts, *state) {
+            if (!mdp_allows(model, pair))
+                continue;
+            FOR_OUTCOMES (outcome, work->counts, pair) {
+                uint32_t next = outcome->terminated ? component : model->component[outcome->next];
+                if (next != component && depths[next] >= depth)
+                    depth = depths[next] + 1;
+            }
+        }
+    }
+    return depth;
+}
+
+static void add_component(arranging *work, const groups *states, uint32_t component,
+                          uint32_t *tile_outcomes)
+{
+    layout *laid = work->laid;
+    const relq_counts *counts = work->counts;
+    uint32_t begin = laid->node_count, outcomes = 0;
+    FOR_MEMBERS (state, states, component) {
+        if (!counts_tried(counts, *state) && !work->model->graph->open[*state])
+            continue;
+        outcomes += 1 + counts->first_outcome[counts->first_pair[*state + 1]] -
+                    counts->first_outcome[counts->first_pair[*state]];
+        if (work->model->leader[*state] == *state)
+            laid->leader[laid->node_count++] = *state;
+    }
+    if (outcomes == 0)
+        return;
+    sort_by_rank(laid->leader + begin, laid->node_count - begin, work->options->state_rank);
+    if (laid->tile_count == 0 || *tile_outcomes + outcomes > JOINED_OUTCOMES) {
+        laid->first_node[laid->tile_count++] = begin;
+        *tile_outcomes = 0;
+    }
+    *tile_outcomes += outcomes;
+    for (uint32_t node = begin; node < laid->node_count; node++) {
+        laid->node_of[laid->leader[node]] = node;
+        work->tile_of[node] = laid->tile_count - 1;
+    }
+}
+
+static bool order_nodes(arranging *work)
+{
+    layout *laid = work->laid;
+    const mdp *model = work->model;
+    uint32_t state_count = work->counts->state_count, count = model->component_count;
+    uint32_t *depths = ARENA_NEW(&work->scratch, uint32_t, count);
+    groups states, by_depth;
+    if (!depths || !groups_build(&states, &work->scratch, model->component, state_count, count))
+        return false;
+    for (uint32_t component = 0; component < count; component++)
+        depths[component] = component_depth(work, &states, component, depths);
+    if (!groups_build(&by_depth, &work->scratch, depths, count, count))
+        return false;
+
+    memset(laid->node_of, 0xFF, state_count * sizeof *laid->node_of);
+    uint32_t tile_outcomes = 0;
+    for (uint32_t place = 0; place < count; place++)
+        add_component(work, &states, by_depth.members[place], &tile_outcomes);
+    laid->first_node[laid->tile_count] = laid->node_count;
+    for (uint32_t state = 0; state < state_count; state++)
+        laid->node_of[state] = laid->node_of[model->leader[state]];
+    return true;
+}
+
+static void add_slot(layout *laid, uint32_t target, uint32_t origin, double weight)
+{
+    laid->target[laid->slot_count] = target;
+    laid->slot_origin[laid->slot_count] = origin;
+    laid->weight[laid->slot_count++] = weight;
+}
+
+static void add_end(const arranging *work, uint32_t first_end, const relq_outcome *outcome)
+{
+    layout *laid = work->laid;
+    uint32_t reach = work->options->merge_ends ? MERGE_REACH : 0;
+    for (uint32_t slot = laid->slot_count; slot > first_end && reach > 0; slot--, reach--) {
+        if (work->counts->outcomes[laid->slot_origin[slot - 1]].reward_mean ==
+            outcome->reward_mean) {
+            laid->weight[slot - 1] += outcome->count;
+            return;
+        }
+    }
+    add_slot(laid, 0, (uint32_t)(outcome - work->counts->outcomes), outcome->count);
+}
+
+typedef enum { LEADS_INSIDE, LEADS_OUTSIDE, LEADS_BACK } destination;
+
+static uint32_t add_moves(const arranging *work, uint32_t node, uint32_t origin, destination wanted)
+{
+    layout *laid = work->laid;
+    uint32_t tile = work->tile_of[node];
+    FOR_OUTCOMES (outcome, work->counts, origin) {
+        if (outcome->terminated)
+            continue;
+        uint32_t next = laid->node_of[outcome->next], next_tile = work->tile_of[next];
+        destination leads = next == node        ? LEADS_BACK
+                            : next_tile == tile ? LEADS_INSIDE
+                                                : LEADS_OUTSIDE;
+        if (leads != wanted)
+            continue;
+        if (leads == LEADS_OUTSIDE && work->tile_level[next_tile] >= work->tile_level[tile])
+            work->tile_level[tile] = work->tile_level[next_tile] + 1;
+        add_slot(laid, leads == LEADS_INSIDE ? next - laid->first_node[tile] : next,
+                 (uint32_t)(outcome - work->counts->outcomes), outcome->count);
+    }
+    return laid->slot_count;
+}
+
+static slot_runs add_slots(const arranging *work, uint32_t node, uint32_t origin)
+{
+    layout *laid = work->laid;
+    uint32_t first = laid->slot_count;
+    slot_runs runs = {first, first, first, first};
+    bool has_outcomes =
+        origin != RELQ_NONE && !work->model->idle[origin] && !work->options->settled;
+    if (has_outcomes) {
+        runs.inner_end = add_moves(work, node, origin, LEADS_INSIDE);
+        runs.outer_end = add_moves(work, node, origin, LEADS_OUTSIDE);
+        runs.self_end = add_moves(work, node, origin, LEADS_BACK);
+        FOR_OUTCOMES (outcome, work->counts, origin)
+            if (outcome->terminated)
+                add_end(work, runs.self_end, outcome);
+    }
+    if (!has_outcomes || work->options->unseen_slot)
+        add_slot(laid, 0, RELQ_NONE, 1);
+    return runs;
+}
+
+static void add_node(const arranging *work, const groups *states, uint32_t node)
+{
+    layout *laid = work->laid;
+    FOR_MEMBERS (state, states, node) {
+        uint32_t begin = laid->pair_count;
+        FOR_PAIRS (pair, work->counts, *state)
+            if (mdp_allows(work->model, pair))
+                laid->pair_origin[laid->pair_count++] = pair;
+        sort_by_rank(laid->pair_origin + begin, laid->pair_count - begin, work->options->pair_rank);
+        if (laid->pair_count == begin)
+            laid->pair_origin[laid->pair_count++] = RELQ_NONE;
+    }
+    laid->first_pair[node + 1] = laid->pair_count;
+    for (uint32_t pair = laid->first_pair[node]; pair < laid->pair_count; pair++)
+        laid->runs[pair] = add_slots(work, node, laid->pair_origin[pair]);
+}
+
+static bool arrange(arranging *work, arena *owner)
+{
+    layout *laid = work->laid;
+    groups states;
+    if (!order_nodes(work) || !groups_build(&states, &work->scratch, laid->node_of,
+                                            work->counts->state_count, laid->node_count))
+        return false;
+    for (uint32_t node = 0; node < laid->node_count; node++)
+        add_node(work, &states, node);
+    laid->runs[laid->pair_count].first = laid->slot_count;
+
+    uint32_t level_count = 0;
+    for (uint32_t tile = 0; tile < laid->tile_count; tile++) {
+        uint32_t begin = laid->first_node[tile], end = laid->first_node[tile + 1];
+        uint64_t scratch =
+            TILE_SCRATCH(end - begin, laid->first_pair[end] - laid->first_pair[begin],
+                         layout_tile_slots(laid, tile));
+        if (scratch > laid->most_scratch)
+            laid->most_scratch = scratch;
+        if (work->tile_level[tile] >= level_count)
+            level_count = work->tile_level[tile] + 1;
+    }
+    return groups_build(&laid->levels, owner, work->tile_level, laid->tile_count, level_count);
+}
+
+bool layout_build(layout *laid, const mdp *model, const layout_options *options, arena *owner)
+{
+    const relq_counts *counts = model->graph->counts;
+    size_t states = counts->state_count;
+    size_t pairs = (size_t)counts->pair_count + model->graph->open_count;
+    size_t slots = counts->outcome_count + pairs;
+    *laid = (layout){.first_node = ARENA_NEW(owner, uint32_t, states + 1),
+                     .node_of = ARENA_NEW(owner, uint32_t, states),
+                     .leader = ARENA_NEW(owner, uint32_t, states),
+                     .first_pair = ARENA_NEW(owner, uint32_t, states + 1),
+                     .pair_origin = ARENA_NEW(owner, uint32_t, pairs),
+                     .runs = ARENA_NEW(owner, slot_runs, pairs + 1),
+                     .target = ARENA_NEW(owner, uint32_t, slots),
+                     .slot_origin = ARENA_NEW(owner, uint32_t, slots),
+                     .weight = ARENA_NEW(owner, double, slots)};
+    arranging work = {.laid = laid, .model = model, .counts = counts, .options = options};
+    work.tile_of = ARENA_NEW(&work.scratch, uint32_t, states);
+    work.tile_level = ARENA_NEW(&work.scratch, uint32_t, states);
+    bool arranged = !owner->failed && !work.scratch.failed && arrange(&work, owner);
+    arena_free(&work.scratch);
+    return arranged;
+}
+
+uint32_t layout_tile_slots(const layout *laid, uint32_t tile)
+{
+    return laid->runs[laid->first_pair[laid->first_node[tile + 1]]].first -
+           laid->runs[laid->first_pair[laid->first_node[tile]]].first;
+}
+
+double layout_td(const layout *laid, const mdp *model, const double *values, uint32_t pair,
+                 uint32_t slot, double otherwise)
+{
+    uint32_t origin = laid->pair_origin[pair];
+    if (origin == RELQ_NONE)
+        return 0;
+    uint32_t state = model->graph->pair_state[origin];
+    if (model->idle[origin])
+        return -values[state];
+    if (laid->slot_origin[slot] == RELQ_NONE)
+        return otherwise;
+    return mdp_td(model, values, state, &model->graph->counts->outcomes[laid->slot_origin[slot]]);
+}

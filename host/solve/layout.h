@@ -1,0 +1,42 @@
+/* An MDP in the order and form in which kernels/solve.h works through it. */
+#ifndef RELQ_SOLVE_LAYOUT_H
+#define RELQ_SOLVE_LAYOUT_H
+
+#include "kernels/records.h"
+#include "solve/mdp.h"
+
+typedef struct {
+    const double *state_rank; /* [state]: within a component, the highest is swept first */
+    const double *pair_rank;  /* [pair]: within a state, the highest comes first; may be NULL */
+    bool merge_ends;          /* ends with the same reward share a slot: their Dirichlet adds up */
+    bool unseen_slot;         /* a last slot for the outcomes not yet seen */
+    bool settled;             /* one slot a pair, with no outcome: nothing is left to solve */
+} layout_options;
+
+/* Nodes are the states with pairs and the open states, which get one pair. A tile is one component,
+ * or a run of small ones. It leads only to tiles of lower levels. */
+typedef struct {
+    uint32_t node_count, pair_count, slot_count, tile_count;
+    uint32_t *first_node;  /* [tile + 1] */
+    groups levels;         /* of tiles */
+    uint32_t *node_of;     /* [state], or RELQ_NONE */
+    uint32_t *leader;      /* [node]: its state */
+    uint32_t *first_pair;  /* [node + 1] */
+    uint32_t *pair_origin; /* [pair]: in the counts; RELQ_NONE in an open state */
+    slot_runs *runs;       /* [pair + 1] */
+    uint32_t *target;      /* [slot] */
+    uint32_t *slot_origin; /* [slot]: its first outcome in the counts, or RELQ_NONE */
+    double *weight;        /* [slot]: its outcomes' count; 1 where it has none */
+    uint64_t most_scratch; /* TILE_SCRATCH of the largest tile */
+} layout;
+
+bool layout_build(layout *laid, const mdp *model, const layout_options *options, arena *owner);
+
+uint32_t layout_tile_slots(const layout *laid, uint32_t tile);
+
+/* A slot's temporal-difference error against `values`. Those of the pair that stand for no outcome
+ * get `otherwise`, unless they settle for 0 or belong to an open state. */
+double layout_td(const layout *laid, const mdp *model, const double *values, uint32_t pair,
+                 uint32_t slot, double otherwise);
+
+#endif

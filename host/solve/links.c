@@ -1,0 +1,141 @@
+#include "solve/links.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool links_build(links *graph, const relq_counts *counts, arena *owner)
+{
+    *graph = (links){.counts = counts,
+                     .pair_state = ARENA_NEW(owner, uint32_t, counts->pair_count),
+                     .outcome_pair = ARENA_NEW(owner, uint32_t, counts->outcome_count),
+                     .visits = ARENA_NEW(owner, double, counts->pair_count),
+                     .open = ARENA_NEW(owner, bool, counts->state_count)};
+    if (owner->failed)
+        return false;
+    /* outcome_pair first holds where each outcome goes on. */
+    for (uint32_t o = 0; o < counts->outcome_count; o++)
+        graph->outcome_pair[o] =
+            counts->outcomes[o].terminated ? RELQ_NONE : counts->outcomes[o].next;
+    if (!groups_build(&graph->arrivals, owner, graph->outcome_pair, counts->outcome_count,
+                      counts->state_count))
+        return false;
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        FOR_PAIRS (pair, counts, state) {
+            graph->pair_state[pair] = state;
+            graph->visits[pair] = counts_visits(counts, pair);
+            FOR_OUTCOMES (outcome, counts, pair)
+                graph->outcome_pair[outcome - counts->outcomes] = pair;
+        }
+    }
+    graph->open_count = counts_mark_open(counts, graph->open);
+    return true;
+}
+
+bool links_pair_can_end(const links *graph, uint32_t pair)
+{
+    FOR_OUTCOMES (outcome, graph->counts, pair)
+        if (outcome->terminated)
+            return true;
+    return false;
+}
+
+/* Tarjan's algorithm, with its recursion kept in `frames`. */
+typedef struct {
+    uint32_t state, outcome, low;
+} frame;
+
+typedef struct {
+    const links *graph;
+    const bool *allowed;
+    uint32_t *component, *entered, *pending;
+    frame *frames;
+    uint32_t depth, pending_count, clock, component_count;
+} search;
+
+static void enter(search *walk, uint32_t state)
+{
+    const relq_counts *counts = walk->graph->counts;
+    walk->entered[state] = ++walk->clock;
+    walk->pending[walk->pending_count++] = state;
+    walk->frames[walk->depth++] =
+        (frame){state, counts->first_outcome[counts->first_pair[state]], walk->clock};
+}
+
+static void leave(search *walk)
+{
+    frame done = walk->frames[--walk->depth];
+    if (done.low == walk->entered[done.state]) {
+        do
+            walk->component[walk->pending[--walk->pending_count]] = walk->component_count;
+        while (walk->pending[walk->pending_count] != done.state);
+        walk->component_count++;
+    } else if (done.low < walk->frames[walk->depth - 1].low) {
+        walk->frames[walk->depth - 1].low = done.low;
+    }
+}
+
+static void advance(search *walk)
+{
+    const relq_counts *counts = walk->graph->counts;
+    frame *top = &walk->frames[walk->depth - 1];
+    uint32_t end = counts->first_outcome[counts->first_pair[top->state + 1]];
+    while (top->outcome < end) {
+        uint32_t o = top->outcome++, next = counts->outcomes[o].next;
+        if (counts->outcomes[o].terminated ||
+            (walk->allowed && !walk->allowed[walk->graph->outcome_pair[o]]))
+            continue;
+        if (!walk->entered[next]) {
+            enter(walk, next);
+            return;
+        }
+        if (walk->component[next] == RELQ_NONE && walk->entered[next] < top->low)
+            top->low = walk->entered[next];
+    }
+    leave(walk);
+}
+
+uint32_t links_components(const links *graph, const bool *allowed, uint32_t *component)
+{
+    uint32_t state_count = graph->counts->state_count;
+    arena scratch = {0};
+    search walk = {.graph = graph,
+                   .allowed = allowed,
+                   .component = component,
+                   .entered = ARENA_NEW(&scratch, uint32_t, state_count),
+                   .pending = ARENA_NEW(&scratch, uint32_t, state_count),
+                   .frames = ARENA_NEW(&scratch, frame, state_count)};
+    memset(component, 0xFF, state_count * sizeof *component);
+    for (uint32_t root = 0; root < state_count && !scratch.failed; root++) {
+        if (!walk.entered[root])
+            enter(&walk, root);
+        while (walk.depth)
+            advance(&walk);
+    }
+    uint32_t count = scratch.failed ? RELQ_NONE : walk.component_count;
+    arena_free(&scratch);
+    return count;
+}
+
+uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place)
+{
+    const relq_counts *counts = graph->counts;
+    uint32_t count = 0;
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        bool ends = graph->open[state];
+        FOR_PAIRS (pair, counts, state)
+            ends = ends || links_pair_can_end(graph, pair);
+        place[state] = ends ? count : RELQ_NONE;
+        if (ends)
+            order[count++] = state;
+    }
+    for (uint32_t done = 0; done < count; done++) {
+        FOR_MEMBERS (at, &graph->arrivals, order[done]) {
+            uint32_t from = graph->pair_state[graph->outcome_pair[*at]];
+            if (place[from] == RELQ_NONE) {
+                place[from] = count;
+                order[count++] = from;
+            }
+        }
+    }
+    return count;
+}

@@ -1,0 +1,37 @@
+/* The counts as a graph: what belongs to what, what leads where, and its components. */
+#ifndef RELQ_SOLVE_LINKS_H
+#define RELQ_SOLVE_LINKS_H
+
+#include "base/groups.h"
+#include "model/counts.h"
+
+typedef struct {
+    const relq_counts *counts;
+    uint32_t *pair_state;   /* [pair] */
+    uint32_t *outcome_pair; /* [outcome] */
+    double *visits;         /* [pair] */
+    groups arrivals;        /* for each state, the outcomes that go on in it */
+    bool *open;             /* [state]: reached, but never left */
+    uint32_t open_count;
+} links;
+
+bool links_build(links *graph, const relq_counts *counts, arena *owner);
+
+#define FOR_PAIRS(pair, counts, state)                                                             \
+    for (uint32_t pair = (counts)->first_pair[state]; (pair) < (counts)->first_pair[(state) + 1];  \
+         (pair)++)
+#define FOR_OUTCOMES(outcome, counts, pair)                                                        \
+    for (const relq_outcome *outcome = (counts)->outcomes + (counts)->first_outcome[pair];         \
+         (outcome) < (counts)->outcomes + (counts)->first_outcome[(pair) + 1]; (outcome)++)
+
+bool links_pair_can_end(const links *graph, uint32_t pair);
+
+/* Numbers the strongly connected components under the `allowed` pairs (NULL for all), so that a
+ * state's successors have no higher number. Returns how many, or RELQ_NONE when out of memory. */
+uint32_t links_components(const links *graph, const bool *allowed, uint32_t *component);
+
+/* Lists the states from which an episode can end or reach an open state, nearest first, and
+ * returns how many. `place` gets each state's place in the list, or RELQ_NONE. */
+uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place);
+
+#endif

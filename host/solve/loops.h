@@ -1,0 +1,14 @@
+/* Loops: sets of states in which some policy can stay for ever (maximal end components). */
+#ifndef RELQ_SOLVE_LOOPS_H
+#define RELQ_SOLVE_LOOPS_H
+
+#include "solve/links.h"
+
+/* A pair's mean reward; exactly 0 where it is 0 but for rounding. */
+double loops_reward(const links *graph, uint32_t pair);
+
+/* Narrows the `inside` pairs down to those that can be repeated for ever. States share a number in
+ * `loop` if they share a loop. False when out of memory. */
+bool loops_find(const links *graph, bool *inside, uint32_t *loop);
+
+#endif

@@ -1,0 +1,30 @@
+#include "solve/patience.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+uint32_t patience_budget(uint32_t tile_slots)
+{
+    return (uint32_t)fmin(fmax(2e7 / tile_slots, 32), 16384);
+}
+
+relq_status patience_check(patience *watch, const mdp *model, const layout *laid, uint32_t tile,
+                           double residual, uint32_t sweeps, const char *what, relq_error *error)
+{
+    if (watch->sweeps == 0 || residual < watch->residual / 2)
+        *watch = (patience){residual, sweeps};
+    double most_idle_sweeps = fmin(fmax(2e9 / layout_tile_slots(laid, tile), 5000), 1e6);
+    if (residual < DIVERGED && sweeps - watch->sweeps < most_idle_sweeps)
+        return RELQ_OK;
+
+    char name[512];
+    relq_state_describe(model->graph->counts, laid->leader[laid->first_node[tile]], name,
+                        sizeof name);
+    return FAIL(error, RELQ_NOT_CONVERGED,
+                "the values of %s did not converge near state (%s) in %u sweeps: %s; use a lower "
+                "gamma",
+                what, name, sweeps,
+                model->gamma == 1 ? "a loop there may pay for ever, or almost never ends"
+                                  : "its states mix too slowly");
+}

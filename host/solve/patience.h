@@ -1,0 +1,21 @@
+/* When to give up on a tile, on the host and on a device alike. */
+#ifndef RELQ_SOLVE_PATIENCE_H
+#define RELQ_SOLVE_PATIENCE_H
+
+#include "solve/layout.h"
+
+/* Starts as {0}. */
+typedef struct {
+    double residual; /* when it last halved */
+    uint32_t sweeps;
+} patience;
+
+/* Sweeps that keep one attempt at a tile short enough for Ctrl-C and a driver's watchdog. */
+uint32_t patience_budget(uint32_t tile_slots);
+
+/* Fails, naming a state of the tile, once the residual has diverged or stopped falling. `what` is
+ * the MDP, for the message. */
+relq_status patience_check(patience *watch, const mdp *model, const layout *laid, uint32_t tile,
+                           double residual, uint32_t sweeps, const char *what, relq_error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* Every kernel takes the same arguments. */
+#ifndef RELQ_KERNELS_ARGUMENTS_H
+#define RELQ_KERNELS_ARGUMENTS_H
+
+#include "kernels/records.h"
+
+/* For each block of the batch, `values` holds every pair's advantage, then every node's offset. */
+#define KERNEL_ARGUMENTS                                                                           \
+    launch_record launch, __global const char *model, __global char *tallies,                      \
+        __global float *values, __global float *scratch, __global job_record *jobs,                \
+        __global u32 *jobs_taken
+
+#define MODEL(type, array) ((__global const type *)(model + launch.model_at[array]))
+#define TALLY(type, array) ((__global type *)(tallies + launch.tally_at[array]))
+#define VALUES_A_SAMPLE ((size_t)launch.pair_count + launch.node_count)
+
+#endif

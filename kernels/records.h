@@ -1,0 +1,152 @@
+/* The records that the host writes and the kernels read. They have one layout on both sides. */
+#ifndef RELQ_KERNELS_RECORDS_H
+#define RELQ_KERNELS_RECORDS_H
+
+#ifdef __OPENCL_C_VERSION__
+typedef uint u32;
+typedef ulong u64;
+typedef long i64;
+#else
+#include <stdbool.h>
+#include <stdint.h>
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int64_t i64;
+#endif
+
+/* A pair's slots, one an outcome, in four runs by where they lead: to another node of the tile, to
+ * an earlier tile, back to the same node, and to the end. The next pair's first closes the last. */
+typedef struct {
+    u32 first, inner_end, outer_end, self_end;
+} slot_runs;
+
+#define QUANTILE_TERMS 9
+
+/* A gamma variate is the square of this polynomial in a standard normal, times U^boost. */
+typedef struct {
+    float root[QUANTILE_TERMS];
+    float boost;
+} gamma_shape;
+
+typedef struct {
+    u32 slot, shape;
+} draw_record;
+
+/* An uncertain mean reward adds scale * z / sqrt(G): Student's t, G having half its degrees. */
+typedef struct {
+    float scale;
+    u32 shape;
+} noise_record;
+
+#define POOL_BITS 11
+#define POOL_SIZE (1U << POOL_BITS)
+#define WIDE_SHARE_ONE (1U << (32 - POOL_BITS))
+
+enum {
+    PAIR_BOOSTED = 1,  /* some shape has a boost */
+    PAIR_NOISY = 2,    /* some mean reward is uncertain */
+    PAIR_SURPRISE = 4, /* the last slot's payoff is drawn from a pool */
+    PAIR_IDLE = 8      /* stays in a free loop for ever; its Q is the value of its node */
+};
+
+typedef struct {
+    u32 flags;
+    u32 first_draw;
+    u32 pool;       /* the place of its first entry */
+    u32 wide_share; /* of WIDE_SHARE_ONE: how often the surprise is as large as the range of Q */
+    float surprise_scale;
+} pair_prior;
+
+/* A pair is compared with those after it in its state. */
+typedef struct {
+    u32 node, state_end, first_comparison;
+    float advantage; /* Q - V in the posterior-mean MDP */
+} pair_rivals;
+
+/* An action serves a context where each of its pairs there has an advantage of at least `least`. */
+typedef struct {
+    u32 pair;
+    float least;
+} member_record;
+
+/* The draws of a tile come in runs of this many, each with a random stream of its own; so do its
+ * pairs, for what they draw besides. */
+#define DRAW_RUN 64U
+#define PAIR_RUN 32U
+enum { STREAM_DRAWS, STREAM_PAIRS };
+
+/* Drawing and solving one tile for one block of samples. */
+typedef struct {
+    u32 first_node, node_end;
+    u32 block;
+    u32 sweep_budget;
+    u32 sweeps;     /* done so far; a job that has done some resumes from its stored offsets */
+    float residual; /* the largest Bellman residual left */
+    float largest;  /* the largest offset */
+} job_record;
+
+/* Offsets past this many units mean that a sampled MDP pays for ever. */
+#define DIVERGED 1e15f
+
+/* A sum that does not depend on the order of its terms: high * 2^34 + low / 2^6. */
+typedef struct {
+    i64 high, low;
+} exact_sum;
+#define SUM_HIGH_UNIT 17179869184.0f
+#define SUM_LOW_STEPS 64.0f
+
+/* Sums over the samples, of deviations from the posterior-mean MDP. */
+typedef struct {
+    exact_sum q, q_squared, advantage;
+} pair_tally;
+
+typedef struct {
+    exact_sum difference_squared;
+    u32 first_holds, second_holds; /* samples in which that pair is at least as good */
+} comparison_tally;
+
+/* The read-only arrays, which lie one after another in the `model` buffer. */
+enum {
+    MODEL_FIRST_PAIR,   /* u32 [node + 1] */
+    MODEL_RUNS,         /* slot_runs [pair + 1] */
+    MODEL_TARGET,       /* u32 [slot] */
+    MODEL_TD,           /* float [slot] */
+    MODEL_NOISE,        /* noise_record [slot], or empty */
+    MODEL_PRIORS,       /* pair_prior [pair + 1] */
+    MODEL_DRAWS,        /* draw_record [draw] */
+    MODEL_SHAPES,       /* gamma_shape [shape] */
+    MODEL_POOLS,        /* float [pool * POOL_SIZE] */
+    MODEL_RIVALS,       /* pair_rivals [pair] */
+    MODEL_FIRST_MEMBER, /* u32 [candidate + 1] */
+    MODEL_MEMBERS,      /* member_record [member] */
+    MODEL_ARRAYS
+};
+
+/* Likewise in the `tallies` buffer. */
+enum {
+    TALLY_PAIRS,       /* pair_tally [pair] */
+    TALLY_COMPARISONS, /* comparison_tally [comparison] */
+    TALLY_CANDIDATES,  /* u32 [candidate]: samples in which it serves its context */
+    TALLY_HIGHEST,     /* float [pair]: its largest advantage in the current batch */
+    TALLY_ARRAYS
+};
+
+/* What every kernel is told. Values are in units of the solver's accuracy, so a tie is 1. */
+typedef struct {
+    u64 model_at[MODEL_ARRAYS], tally_at[TALLY_ARRAYS]; /* in bytes */
+    u64 scratch_stride;                                 /* in values, for each lane of a group */
+    u64 seed;
+    u32 node_count, pair_count;
+    u32 first_sample, sample_count; /* of the batch */
+    u32 chunk;                      /* samples that are summed in float32, in a fixed order */
+    u32 first_item, item_end;       /* the jobs, pairs or candidates of this launch */
+    float gamma, one_minus_gamma;
+    float target; /* the residual to reach */
+    float wide_surprise;
+    u32 padding;
+} launch_record;
+
+/* The values of scratch that a lane needs for a tile. */
+#define TILE_SCRATCH(nodes, pairs, slots) (3 * (u64)(nodes) + 3 * (u64)(pairs) + (u64)(slots))
+
+#endif

@@ -1,0 +1,131 @@
+/* Draws one tile of a block's MDPs from the posterior. */
+#ifndef RELQ_KERNELS_SAMPLE_H
+#define RELQ_KERNELS_SAMPLE_H
+
+#include "kernels/random.h"
+#include "kernels/solve.h"
+
+typedef struct {
+    u64 seed;
+    vuint sample;
+    float wide_surprise;
+    __global const pair_prior *priors;
+    __global const draw_record *draws;
+    __global const gamma_shape *shapes;
+    __global const noise_record *noise;
+    __global const float *pools;
+} posterior_view;
+
+/* Dirichlet weights, not yet normalised. The loop knows nothing of pairs, so it never mispredicts.
+ */
+INLINE void draw_weights(const tile_view *tile, const posterior_view *posterior)
+{
+    u32 begin = posterior->priors[tile->first_pair_of_tile].first_draw;
+    u32 end = posterior->priors[tile->first_pair[tile->node_end]].first_draw;
+    for (u32 run = begin + tile->self.row * DRAW_RUN; run < end; run += ROWS * DRAW_RUN) {
+        random_stream stream = stream_open(posterior->seed, posterior->sample, run, STREAM_DRAWS);
+        u32 run_end = min(run + DRAW_RUN, end);
+        for (u32 draw = run; draw < run_end; draw += 2) {
+            normal_pair z = stream_normals(&stream);
+            /* An odd last draw is written twice, and keeps the first normal. */
+            draw_record first = posterior->draws[draw];
+            draw_record second = posterior->draws[min(draw + 1, run_end - 1)];
+            WEIGHT(second.slot) = gamma_variate(posterior->shapes + second.shape, z.second);
+            WEIGHT(first.slot) = gamma_variate(posterior->shapes + first.shape, z.first);
+        }
+    }
+    team_sync();
+}
+
+/* Only the ratios of a pair's weights count, so its boosts are divided by their largest. */
+INLINE void boost_weights(const tile_view *tile, const posterior_view *posterior, u32 pair,
+                          random_stream *stream)
+{
+    u32 begin = posterior->priors[pair].first_draw, end = posterior->priors[pair + 1].first_draw;
+    random_stream preview = *stream;
+    vreal largest = -FLT_MAX;
+    for (u32 draw = begin; draw < end; draw++)
+        largest = vmax(largest,
+                       gamma_log_boost(posterior->shapes + posterior->draws[draw].shape, &preview));
+    for (u32 draw = begin; draw < end; draw++) {
+        draw_record record = posterior->draws[draw];
+        vreal boost = gamma_log_boost(posterior->shapes + record.shape, stream) - largest;
+        WEIGHT(record.slot) *= exp(vmax(boost, (vreal)-50));
+    }
+}
+
+INLINE vreal draw_reward_noise(const tile_view *tile, const posterior_view *posterior, u32 pair,
+                               random_stream *stream)
+{
+    vreal payoff = 0;
+    u32 end = tile->runs[pair + 1].first;
+    for (u32 slot = tile->runs[pair].first; slot < end; slot++) {
+        noise_record noise = posterior->noise[slot];
+        if (noise.scale == 0)
+            continue;
+        normal_pair z = stream_normals(stream);
+        vreal root = fabs(gamma_root(posterior->shapes + noise.shape, z.second));
+        payoff += WEIGHT(slot) * noise.scale * z.first / vmax(root, (vreal)0.01f);
+    }
+    return payoff;
+}
+
+INLINE vreal look_up(__global const float *table, vuint index)
+{
+#if LANES == 1
+    return table[index];
+#else
+    union {
+        vuint all;
+        u32 lane[LANES];
+    } places = {index};
+    union {
+        vreal all;
+        float lane[LANES];
+    } found;
+    for (int lane = 0; lane < LANES; lane++)
+        found.lane[lane] = table[places.lane[lane]];
+    return found.all;
+#endif
+}
+
+/* One word serves: its high bits pick from the pool, or give the sign of a wide surprise. */
+INLINE vreal draw_surprise(const posterior_view *posterior, pair_prior prior, random_stream *stream)
+{
+    vuint word = stream_next(stream);
+    vreal pooled = look_up(posterior->pools + prior.pool, word >> (32 - POOL_BITS));
+    vreal wide = vreal_from_bits(bits_of((vreal)posterior->wide_surprise) ^ (word & 0x80000000U));
+    vint chance = signed_bits_of(word & (WIDE_SHARE_ONE - 1));
+    return chance < (int)prior.wide_share ? wide : prior.surprise_scale * pooled;
+}
+
+INLINE void draw_tile(const tile_view *tile, const posterior_view *posterior)
+{
+    draw_weights(tile, posterior);
+    u32 begin = tile->first_pair_of_tile, end = tile->first_pair[tile->node_end];
+    for (u32 run = begin + tile->self.row * PAIR_RUN; run < end; run += ROWS * PAIR_RUN) {
+        u32 run_end = min(run + PAIR_RUN, end), flags = 0;
+        for (u32 pair = run; pair < run_end; pair++)
+            flags |= posterior->priors[pair].flags;
+        random_stream stream = {0, 0, 0, 0};
+        if (flags)
+            stream = stream_open(posterior->seed, posterior->sample, run, STREAM_PAIRS);
+        for (u32 pair = run; pair < run_end; pair++) {
+            pair_prior prior = posterior->priors[pair];
+            u32 last = tile->runs[pair + 1].first - 1;
+            vreal payoff = 0;
+            if (last == tile->runs[pair].first)
+                WEIGHT(last) = 1;
+            if (prior.flags & PAIR_BOOSTED)
+                boost_weights(tile, posterior, pair, &stream);
+            if (prior.flags & PAIR_NOISY)
+                payoff = draw_reward_noise(tile, posterior, pair, &stream);
+            if (prior.flags & PAIR_SURPRISE)
+                payoff += WEIGHT(last) * draw_surprise(posterior, prior, &stream);
+            tile_fold_pair(tile, pair, payoff);
+        }
+    }
+    team_sync();
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* Draws and solves tiles. Each group takes jobs until none is left, so that a tile's drawn
+ * probabilities live only in that group's scratch, which stays in cache. */
+#include "kernels/arguments.h"
+#include "kernels/sample.h"
+
+/* Writes Q - V for every pair, and returns the largest offset. */
+INLINE real store_advantages(const tile_view *tile, __global const pair_prior *priors,
+                             __global vreal *advantage)
+{
+    vreal largest = 0;
+    FOR_MY_NODES (node) {
+        vreal size = fabs(AT(tile->offset, node));
+        largest = size <= DIVERGED ? vmax(largest, size) : (vreal)INFINITY;
+        /* What is closer to the best than the offsets' own rounding ties with it. */
+        vreal rounding = -4 * FLT_EPSILON * size;
+        u32 end = tile->first_pair[node + 1];
+        for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
+            vreal gap = OF_PAIR(gap, pair) * OF_PAIR(share, pair);
+            if (priors[pair].flags & PAIR_IDLE)
+                gap = 0;
+            AT(advantage, pair) = gap < rounding ? gap : (vreal)0;
+        }
+    }
+    return block_max(tile->self, team_max(tile->self, largest));
+}
+
+INLINE vuint lane_numbers(void)
+{
+#if LANES == 1
+    return 0;
+#elif LANES == 8
+    return (vuint)(0, 1, 2, 3, 4, 5, 6, 7);
+#else
+    return (vuint)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+#endif
+}
+
+INLINE u32 take_job(bool leader, __global u32 *jobs_taken, __local u32 *taken)
+{
+    team_sync();
+    if (leader)
+        *taken = atomic_inc(jobs_taken);
+    team_sync();
+    return *taken;
+}
+
+__kernel __attribute__((reqd_work_group_size(COLUMNS * ROWS, 1, 1))) void
+solve_tiles(KERNEL_ARGUMENTS)
+{
+    __local vreal exchange[ROWS * COLUMNS];
+    __local u32 taken;
+    u32 member = (u32)get_local_id(0);
+    tile_view tile = {.self = {member / COLUMNS % ROWS, member % COLUMNS, exchange},
+                      .gamma = launch.gamma,
+                      .one_minus_gamma = launch.one_minus_gamma,
+                      .first_pair = MODEL(u32, MODEL_FIRST_PAIR),
+                      .runs = MODEL(slot_runs, MODEL_RUNS),
+                      .target = MODEL(u32, MODEL_TARGET),
+                      .td = MODEL(float, MODEL_TD)};
+    posterior_view posterior = {.seed = launch.seed,
+                                .wide_surprise = launch.wide_surprise,
+                                .priors = MODEL(pair_prior, MODEL_PRIORS),
+                                .draws = MODEL(draw_record, MODEL_DRAWS),
+                                .shapes = MODEL(gamma_shape, MODEL_SHAPES),
+                                .noise = MODEL(noise_record, MODEL_NOISE),
+                                .pools = MODEL(float, MODEL_POOLS)};
+    scratch += get_group_id(0) * launch.scratch_stride * BLOCK;
+
+    for (u32 number = take_job(member == 0, jobs_taken, &taken); number < launch.item_end;
+         number = take_job(member == 0, jobs_taken, &taken)) {
+        job_record job = jobs[number];
+        __global vreal *advantage =
+            (__global vreal *)(values + job.block * VALUES_A_SAMPLE * BLOCK) + tile.self.column;
+        tile.offset = &AT(advantage, launch.pair_count);
+        tile_place(&tile, job.first_node, job.node_end, (__global vreal *)scratch);
+        posterior.sample =
+            launch.first_sample + job.block * BLOCK + tile.self.column * LANES + lane_numbers();
+
+        draw_tile(&tile, &posterior);
+        tile_start(&tile, job.sweeps > 0);
+        job.residual = tile_solve(&tile, launch.target, job.sweeps + job.sweep_budget, &job.sweeps);
+        job.largest = store_advantages(&tile, posterior.priors, advantage);
+        if (member == 0)
+            jobs[number] = job;
+    }
+}
