@@ -30,12 +30,13 @@ typedef enum { RELQ_UNDECIDED, RELQ_IRRELEVANT, RELQ_RELEVANT } relq_verdict;
 /* Why a context is undecided. */
 typedef enum {
     RELQ_REASON_NONE,
-    RELQ_REASON_UNTRIED,         /* some action was never tried in one of its states */
-    RELQ_REASON_FEW_VISITS,      /* the values are too uncertain */
-    RELQ_REASON_NEAR_TIE,        /* the loss is known well, and lies close to the tolerance */
-    RELQ_REASON_ACCUMULATED_LOSS /* each step loses little, but the losses add up */
+    RELQ_REASON_UNTRIED,          /* some action was never tried in one of its states */
+    RELQ_REASON_FEW_VISITS,       /* the values are too uncertain */
+    RELQ_REASON_NEAR_TIE,         /* the loss is known well, and lies close to the tolerance */
+    RELQ_REASON_ACCUMULATED_LOSS, /* each step loses little, but the losses add up */
+    RELQ_REASON_FEW_SAMPLES       /* fewer than 1 / (1 - confidence) */
 } relq_reason;
-#define RELQ_REASON_COUNT 5
+#define RELQ_REASON_COUNT 6
 
 /* One value of the variables that are kept, with two or more states in which something was tried.
  */

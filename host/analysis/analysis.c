@@ -1,0 +1,186 @@
+/* The stages of an analysis, in order. */
+#include "analysis/analysis.h"
+
+#include "analysis/accumulated_loss.h"
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MOST_WARNINGS 4
+
+typedef struct {
+    relq_analysis analysis;
+    arena owner;
+    relq_need needs[MOST_NEEDS];
+    const char *warnings[MOST_WARNINGS];
+} owned_analysis;
+
+typedef struct {
+    owned_analysis *result;
+    arena scratch;
+    problem posed;
+    context_set contexts;
+    plan planned;
+    tallies tallied;
+    evidence known;
+    double lap_start;
+} stages;
+
+static double lap(stages *work)
+{
+    double start = work->lap_start;
+    work->lap_start = clock_seconds();
+    return work->lap_start - start;
+}
+
+static relq_status judge_test(stages *work, judge *deciding, const test_contexts *contexts,
+                              relq_test *test, relq_error *error)
+{
+    uint32_t count = contexts->states.count;
+    relq_context *rows = ARENA_NEW(&work->result->owner, relq_context, count);
+    if (!rows)
+        return FAIL_MEMORY(error);
+    *test = (relq_test){.name = contexts->name,
+                        .ignored = contexts->ignored,
+                        .contexts = rows,
+                        .context_count = count,
+                        .lone_contexts = contexts->lone_count};
+    for (uint32_t context = 0; context < count; context++) {
+        if (context % 4096 == 0)
+            TRY(progress_report(&work->posed.settings.progress, "deciding", (double)context / count,
+                                error));
+        rows[context] = judge_context(deciding, contexts, context);
+    }
+    TRY(accumulated_loss_check(deciding, contexts, rows, &test->loss, error));
+    for (uint32_t context = 0; context < count; context++) {
+        test->verdict_counts[rows[context].verdict]++;
+        test->reason_counts[rows[context].reason] += rows[context].verdict == RELQ_UNDECIDED;
+    }
+    return RELQ_OK;
+}
+
+static relq_status judge_tests(stages *work, relq_error *error)
+{
+    relq_analysis *analysis = &work->result->analysis;
+    const relq_counts *counts = work->posed.counts;
+    relq_test *tests = ARENA_NEW(&work->result->owner, relq_test, work->contexts.test_count);
+    relq_q_value *q_values = ARENA_NEW(&work->result->owner, relq_q_value, counts->pair_count);
+    needs wanted;
+    judge deciding;
+    if (!tests || !q_values || !evidence_gather(&work->known, &work->tallied, &work->scratch) ||
+        !needs_prepare(&wanted, &work->posed, &work->scratch) ||
+        !judge_prepare(&deciding, &work->known, &work->contexts, &wanted, &work->scratch))
+        return FAIL_MEMORY(error);
+    for (size_t t = 0; t < work->contexts.test_count; t++)
+        TRY(judge_test(work, &deciding, &work->contexts.tests[t], &tests[t], error));
+    for (uint32_t pair = 0; pair < counts->pair_count; pair++)
+        q_values[pair] = evidence_q_value(&work->known, pair);
+    analysis->tests = tests;
+    analysis->test_count = work->contexts.test_count;
+    analysis->q_values = q_values;
+    analysis->needs = work->result->needs;
+    analysis->need_count = needs_rank(&wanted, work->result->needs);
+    return RELQ_OK;
+}
+
+static void summarise(stages *work)
+{
+    relq_analysis *analysis = &work->result->analysis;
+    const problem *posed = &work->posed;
+    analysis->counts = posed->counts;
+    analysis->settings = posed->settings;
+    analysis->settings.batch = work->tallied.batch;
+    /* These belong to the caller, and need not outlive the call. */
+    analysis->settings.ignore = NULL;
+    analysis->settings.ignore_count = 0;
+    analysis->settings.progress = (relq_progress){0};
+    for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++)
+        analysis->observations += posed->graph.visits[pair];
+    for (uint32_t state = 0; state < posed->counts->state_count; state++)
+        analysis->decision_states += counts_tried(posed->counts, state) > 0;
+    analysis->open_states = posed->graph.open_count;
+    analysis->solver_accuracy = posed->accuracy;
+    analysis->solver_error = work->tallied.error;
+    analysis->solver_sweeps = work->tallied.sweeps;
+
+    const char **warnings = work->result->warnings;
+    analysis->warnings = warnings;
+    if (!posed->rewards_differ)
+        warnings[analysis->warning_count++] =
+            "no reward varies: every step pays the same, so actions can differ only in how soon "
+            "they end an episode";
+    if (!judge_has_enough_samples(posed))
+        warnings[analysis->warning_count++] =
+            "too few samples for any verdict: a confidence of c needs at least 1 / (1 - c)";
+}
+
+static relq_status run_stages(stages *work, const relq_counts *counts, relq_device *device,
+                              const relq_analysis_settings *settings, bool check, relq_error *error)
+{
+    relq_analysis *analysis = &work->result->analysis;
+    double start = work->lap_start = clock_seconds();
+    TRY(contexts_name_tests(&work->contexts, counts, settings, &work->result->owner, error));
+    TRY(problem_prepare(&work->posed, counts, settings, &work->scratch, error));
+    TRY(contexts_find(&work->contexts, counts, &work->scratch, error));
+    TRY(plan_build(&work->planned, &work->posed, &work->contexts, &work->scratch, error));
+    analysis->seconds.prepare = lap(work);
+
+    device_traits *traits;
+    TRY(device_ready(device, &settings->progress, &traits, error));
+    if (check && !traits->trusted)
+        TRY(relq_device_check(device, error));
+    analysis->device = traits->info;
+    analysis->seconds.wait = lap(work);
+
+    TRY(sampling_run(&work->planned, device, traits, &work->tallied, &work->scratch, error));
+    analysis->seconds.solve = work->tallied.solve_seconds;
+    analysis->seconds.reduce = work->tallied.reduce_seconds;
+    lap(work);
+
+    TRY(judge_tests(work, error));
+    summarise(work);
+    analysis->seconds.verdicts = lap(work);
+    analysis->seconds.total = work->lap_start - start;
+    return RELQ_OK;
+}
+
+static relq_status analyze(const relq_counts *counts, relq_device *device,
+                           const relq_analysis_settings *settings, bool check,
+                           relq_analysis **analysis, relq_error *error)
+{
+    *analysis = NULL;
+    stages work = {.result = calloc(1, sizeof *work.result)};
+    if (!work.result)
+        return FAIL_MEMORY(error);
+    relq_status status = run_stages(&work, counts, device, settings, check, error);
+    contexts_free(&work.contexts);
+    arena_free(&work.scratch);
+    if (status == RELQ_OK)
+        *analysis = &work.result->analysis;
+    else
+        relq_analysis_free(&work.result->analysis);
+    return status;
+}
+
+relq_status relq_analyze(const relq_counts *counts, relq_device *device,
+                         const relq_analysis_settings *settings, relq_analysis **analysis,
+                         relq_error *error)
+{
+    return analyze(counts, device, settings, true, analysis, error);
+}
+
+relq_status analysis_unchecked(const relq_counts *counts, relq_device *device,
+                               const relq_analysis_settings *settings, relq_analysis **analysis,
+                               relq_error *error)
+{
+    return analyze(counts, device, settings, false, analysis, error);
+}
+
+void relq_analysis_free(relq_analysis *analysis)
+{
+    if (analysis)
+        arena_free(&((owned_analysis *)analysis)->owner);
+    free(analysis);
+}

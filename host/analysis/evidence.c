@@ -1,0 +1,109 @@
+#include "analysis/evidence.h"
+
+#include <math.h>
+
+/* The sums resolve no less, and a difference that never varies needs a finite precision. */
+#define LEAST_SPREAD 1e-3
+
+static double sum_value(exact_sum sum)
+{
+    return (double)sum.high * SUM_HIGH_UNIT + (double)sum.low / SUM_LOW_STEPS;
+}
+
+static double spread_of(double sum, double squares, double samples)
+{
+    double scatter = squares - sum * sum / samples;
+    return samples > 1 && scatter > 0 ? sqrt(scatter / (samples - 1)) : 0;
+}
+
+static void hold_at_most(uint32_t *least, uint32_t held)
+{
+    *least = held < *least ? held : *least;
+}
+
+bool evidence_gather(evidence *known, const tallies *tallied, arena *owner)
+{
+    const plan *planned = tallied->planned;
+    uint32_t pair_count = planned->laid.pair_count, samples = planned->posed->settings.samples;
+    *known = (evidence){.tallied = tallied,
+                        .planned = planned,
+                        .posed = planned->posed,
+                        .advantage = ARENA_NEW(owner, double, pair_count),
+                        .least_held = ARENA_NEW(owner, uint32_t, pair_count),
+                        .precision = ARENA_NEW(owner, float, planned->comparison_count)};
+    if (owner->failed)
+        return false;
+    for (uint32_t pair = 0; pair < pair_count; pair++) {
+        known->advantage[pair] =
+            planned->rivals[pair].advantage + sum_value(tallied->pairs[pair].advantage) / samples;
+        known->least_held[pair] = samples;
+    }
+    for (uint32_t pair = 0, comparison = 0; pair < pair_count; pair++) {
+        double own = sum_value(tallied->pairs[pair].advantage);
+        for (uint32_t rival = pair + 1; rival < planned->rivals[pair].state_end; rival++) {
+            const comparison_tally *tally = &tallied->comparisons[comparison];
+            hold_at_most(&known->least_held[pair], tally->first_holds);
+            hold_at_most(&known->least_held[rival], tally->second_holds);
+            double spread = spread_of(own - sum_value(tallied->pairs[rival].advantage),
+                                      sum_value(tally->difference_squared), samples);
+            known->precision[comparison++] = (float)(1 / (spread + LEAST_SPREAD));
+        }
+    }
+    return true;
+}
+
+relq_q_value evidence_q_value(const evidence *known, uint32_t pair)
+{
+    const problem *posed = known->posed;
+    double estimate =
+        posed->mean.values[posed->graph.pair_state[pair]] + posed->mean.advantages[pair];
+    relq_q_value q = {posed->graph.visits[pair], estimate, estimate, 0};
+    if (posed->counts->known_model)
+        return q;
+    const pair_tally *tally = &known->tallied->pairs[known->planned->place[pair]];
+    double sum = sum_value(tally->q), samples = posed->settings.samples;
+    q.mean += posed->accuracy * sum / samples;
+    q.sd = posed->accuracy * spread_of(sum, sum_value(tally->q_squared), samples);
+    return q;
+}
+
+double evidence_holds(const evidence *known, uint32_t pair)
+{
+    return (double)known->least_held[known->planned->place[pair]] / known->posed->settings.samples;
+}
+
+threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
+{
+    const problem *posed = known->posed;
+    const pair_rivals *rivals = known->planned->rivals;
+    uint32_t own = known->planned->place[pair], end = rivals[own].state_end, worst = own;
+    uint32_t begin = end - counts_tried(posed->counts, posed->graph.pair_state[pair]);
+    double reach = known->advantage[own] + allowance / posed->accuracy + 1;
+    double least = INFINITY, least_precision = INFINITY;
+    for (uint32_t rival = begin; rival < end; rival++) {
+        if (rival == own)
+            continue;
+        uint32_t first = rival < own ? rival : own, second = rival < own ? own : rival;
+        double precision = known->precision[rivals[first].first_comparison + (second - first - 1)];
+        double margin = (reach - known->advantage[rival]) * precision;
+        if (margin < least) {
+            least = margin;
+            least_precision = precision;
+            worst = rival;
+        }
+    }
+    return (threat){least, posed->accuracy / least_precision, pair,
+                    known->planned->laid.pair_origin[worst]};
+}
+
+double evidence_chance(const evidence *known, double margin)
+{
+    if (known->posed->counts->known_model || isinf(margin))
+        return margin >= 0;
+    /* The mean and spread come from finitely many samples, so the tail is Student's. Wallace's
+     * (1959) formula turns it into a normal one. */
+    double degrees = known->posed->settings.samples - 1.0;
+    double t_squared = margin * margin * (degrees + 1) / (degrees + 2);
+    double z = degrees > 0 ? sqrt((degrees - 0.5) * log1p(t_squared / degrees)) : 0;
+    return erfc(-copysign(z, margin) * M_SQRT1_2) / 2;
+}

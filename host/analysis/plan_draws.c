@@ -1,0 +1,133 @@
+/* Lays the posterior out: which slots are drawn, from which shapes, and with what beside. */
+#include "analysis/gamma_shape.h"
+#include "analysis/plan.h"
+#include "analysis/prior.h"
+#include "base/interner.h"
+
+#include <math.h>
+
+typedef struct {
+    plan *planned;
+    prior *fitted;
+    interner shapes; /* of doubles; few differ */
+    bool failed;
+    float *td;
+    noise_record *noise;
+    pair_prior *priors;
+    draw_record *draws;
+    uint32_t draw_count;
+} drawing;
+
+static uint32_t shape_number(drawing *work, double shape)
+{
+    uint32_t number = interner_add(&work->shapes, &shape, sizeof shape);
+    work->failed = work->failed || number == RELQ_NONE;
+    return number;
+}
+
+static bool add_noise(drawing *work, uint32_t slot, const relq_outcome *outcome)
+{
+    reward_doubt doubt = prior_reward(work->fitted, outcome);
+    if (doubt.scale == 0)
+        return false;
+    double half_degrees = doubt.degrees / 2;
+    work->noise[slot] =
+        (noise_record){(float)(doubt.scale * sqrt(half_degrees) / work->planned->posed->accuracy),
+                       shape_number(work, half_degrees)};
+    return true;
+}
+
+static pair_prior describe_pair(drawing *work, uint32_t pair)
+{
+    const problem *posed = work->planned->posed;
+    const layout *laid = &work->planned->laid;
+    uint32_t origin = laid->pair_origin[pair];
+    uint32_t begin = laid->runs[pair].first, end = laid->runs[pair + 1].first;
+    pair_prior described = {.first_draw = work->draw_count, .surprise_scale = 1};
+    if (origin == RELQ_NONE) {
+        described.flags = PAIR_SURPRISE;
+        described.pool = POOL_STATE_VALUES * POOL_SIZE;
+        return described;
+    }
+    if (posed->model.idle[origin])
+        described.flags = PAIR_IDLE;
+
+    for (uint32_t slot = begin; slot < end; slot++) {
+        double td = layout_td(laid, &posed->model, posed->mean.values, pair, slot,
+                              posed->mean.advantages[origin]);
+        work->td[slot] = (float)(td / posed->accuracy);
+        double shape = laid->weight[slot];
+        if (laid->slot_origin[slot] != RELQ_NONE) {
+            const relq_outcome *outcome = &posed->counts->outcomes[laid->slot_origin[slot]];
+            if (work->fitted->noisy && add_noise(work, slot, outcome))
+                described.flags |= PAIR_NOISY;
+        } else if (slot > begin) {
+            unseen_outcome unseen = prior_unseen(work->fitted, origin);
+            shape = unseen.count;
+            described.flags |= PAIR_SURPRISE;
+            described.pool = POOL_SURPRISES * POOL_SIZE;
+            described.wide_share = (u32)round(unseen.wide_share * WIDE_SHARE_ONE);
+            described.surprise_scale = (float)unseen.scale;
+        }
+        if (end - begin == 1)
+            break;
+        if (shape < 1 && shape != 0.5)
+            described.flags |= PAIR_BOOSTED;
+        work->draws[work->draw_count++] = (draw_record){slot, shape_number(work, shape)};
+    }
+    return described;
+}
+
+static bool describe(drawing *work, arena *owner)
+{
+    plan *planned = work->planned;
+    const problem *posed = planned->posed;
+    layout *laid = &planned->laid;
+    layout_options options = {.state_rank = posed->mean.values,
+                              .pair_rank = posed->mean.advantages,
+                              .merge_ends = !work->fitted->noisy,
+                              .unseen_slot = work->fitted->unseen,
+                              .settled = posed->counts->known_model};
+    if (!layout_build(laid, &posed->model, &options, owner))
+        return false;
+    uint32_t noise_count = work->fitted->noisy ? laid->slot_count : 0;
+    work->td = ARENA_NEW(owner, float, laid->slot_count);
+    work->noise = ARENA_NEW(owner, noise_record, noise_count);
+    work->priors = ARENA_NEW(owner, pair_prior, (size_t)laid->pair_count + 1);
+    work->draws = ARENA_NEW(owner, draw_record, laid->slot_count);
+    float *pools = ARENA_NEW(owner, float, (size_t)POOL_COUNT *POOL_SIZE);
+    if (owner->failed)
+        return false;
+    for (uint32_t pair = 0; pair < laid->pair_count; pair++)
+        work->priors[pair] = describe_pair(work, pair);
+    work->priors[laid->pair_count].first_draw = work->draw_count;
+    for (uint32_t entry = 0; entry < POOL_COUNT * POOL_SIZE; entry++)
+        pools[entry] =
+            (float)(work->fitted->pools[entry / POOL_SIZE][entry % POOL_SIZE] / posed->accuracy);
+
+    gamma_shape *shapes = ARENA_NEW(owner, gamma_shape, work->shapes.count);
+    if (!shapes || work->failed)
+        return false;
+    for (uint32_t number = 0; number < work->shapes.count; number++)
+        shapes[number] = gamma_shape_of(*(const double *)interner_key(&work->shapes, number, NULL));
+
+    PLAN_ARRAY(planned, MODEL_TD, work->td, laid->slot_count);
+    PLAN_ARRAY(planned, MODEL_NOISE, work->noise, noise_count);
+    PLAN_ARRAY(planned, MODEL_PRIORS, work->priors, laid->pair_count + 1);
+    PLAN_ARRAY(planned, MODEL_DRAWS, work->draws, work->draw_count);
+    PLAN_ARRAY(planned, MODEL_SHAPES, shapes, work->shapes.count);
+    PLAN_ARRAY(planned, MODEL_POOLS, pools, POOL_COUNT * POOL_SIZE);
+    planned->launch.wide_surprise = (float)(posed->q_range / posed->accuracy);
+    return true;
+}
+
+bool plan_draws(plan *planned, arena *owner)
+{
+    drawing work = {.planned = planned,
+                    .fitted = ARENA_NEW(owner, prior, 1),
+                    .shapes = {.key_size = sizeof(double)}};
+    bool described =
+        work.fitted && prior_fit(work.fitted, planned->posed) && describe(&work, owner);
+    interner_free(&work.shapes);
+    return described;
+}

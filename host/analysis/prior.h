@@ -1,0 +1,40 @@
+/* What the posterior allows beyond the observed counts. docs/method.md gives the reasoning. */
+#ifndef RELQ_ANALYSIS_PRIOR_H
+#define RELQ_ANALYSIS_PRIOR_H
+
+#include "analysis/problem.h"
+#include "kernels/records.h"
+
+#define VISIT_BUCKETS 64
+
+enum { POOL_SURPRISES, POOL_STATE_VALUES, POOL_COUNT };
+
+typedef struct {
+    const problem *posed;
+    bool unseen;                         /* each pair keeps room for an outcome not yet seen */
+    double unseen_mass[VISIT_BUCKETS];   /* by log2 of a pair's visits */
+    double wide_mass;                    /* goes to a surprise as large as the range of Q */
+    double pools[POOL_COUNT][POOL_SIZE]; /* equally likely deviations from the mean */
+    bool noisy;                          /* some outcome's reward varies */
+    double reward_variance;              /* pooled over all outcomes */
+    double outlier_scatter; /* what one rare reward would add to an outcome's scatter */
+} prior;
+
+bool prior_fit(prior *fitted, const problem *posed);
+
+typedef struct {
+    double count;      /* the pseudo-count of its Dirichlet weight */
+    double wide_share; /* of its draws */
+    double scale;      /* of the pool's surprises */
+} unseen_outcome;
+
+unseen_outcome prior_unseen(const prior *fitted, uint32_t pair);
+
+/* The mean reward is the observed one plus `scale` times Student's t. A scale of 0 is exact. */
+typedef struct {
+    double scale, degrees;
+} reward_doubt;
+
+reward_doubt prior_reward(const prior *fitted, const relq_outcome *outcome);
+
+#endif

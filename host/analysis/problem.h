@@ -1,0 +1,35 @@
+/* What an analysis knows before it samples: the posterior-mean MDP, solved, and its scales. */
+#ifndef RELQ_ANALYSIS_PROBLEM_H
+#define RELQ_ANALYSIS_PROBLEM_H
+
+#include "relq/analysis.h"
+#include "solve/exact.h"
+
+/* It points into itself, so it stays where it was prepared. */
+typedef struct {
+    const relq_counts *counts;
+    relq_analysis_settings settings; /* with every default filled in */
+    links graph;
+    mdp model;
+    solution mean;
+    double q_range;  /* of the posterior-mean Q */
+    double accuracy; /* asked of the solver; also the kernels' unit, and the width of a tie */
+    bool rewards_differ;
+} problem;
+
+relq_status problem_prepare(problem *posed, const relq_counts *counts,
+                            const relq_analysis_settings *settings, arena *owner,
+                            relq_error *error);
+
+/* The first of a state's pairs with the highest mean Q. */
+uint32_t problem_best_pair(const problem *posed, uint32_t state);
+
+/* An outcome's reward and discounted value, less its pair's mean Q. */
+static inline double problem_surprise(const problem *posed, uint32_t pair,
+                                      const relq_outcome *outcome)
+{
+    return mdp_td(&posed->model, posed->mean.values, posed->graph.pair_state[pair], outcome) -
+           posed->mean.advantages[pair];
+}
+
+#endif

@@ -1,0 +1,300 @@
+#include "analysis/sampling.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "solve/patience.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Each launch is bounded, for Ctrl-C and for watchdogs. For the solver that is in slots times
+ * sweeps, for each group; for a reduction, in comparisons times samples, for each compute unit. */
+#define SOLVE_WORK 4e7
+#define REDUCE_WORK 2e8
+#define FIRST_SWEEP_BUDGET 128U
+#define MOST_JOBS 65536U
+#define FULL_CHUNK 128U
+#define MOST_BATCH 65536U
+/* A chunk shrinks until its values fit in this, or in one buffer. */
+#define CHUNK_BYTES (512U << 20)
+
+typedef struct {
+    const plan *planned;
+    const layout *laid;
+    relq_device *device;
+    const device_traits *traits;
+    tallies *tallied;
+    relq_error *error;
+    launch_record launch;
+    uint32_t groups;
+    job_record *jobs; /* [MOST_JOBS], like the next two */
+    uint32_t *job_tiles;
+    patience *watches;
+    uint32_t job_count;
+    double residual, largest_offset, node_sweeps, nodes_solved;
+} runner;
+
+static uint32_t smaller(uint64_t a, uint64_t b)
+{
+    return (uint32_t)(a < b ? a : b);
+}
+
+static uint32_t parts(uint32_t count, uint32_t size)
+{
+    return (count + size - 1) / size;
+}
+
+static size_t sample_bytes(const runner *run)
+{
+    return ((size_t)run->laid->pair_count + run->laid->node_count) * sizeof(float);
+}
+
+static size_t group_bytes(const runner *run)
+{
+    return run->laid->most_scratch * run->traits->block * sizeof(float);
+}
+
+/* The chunk follows from the model and the device alone, so that no other size changes a result. */
+static void choose_sizes(runner *run)
+{
+    const device_traits *traits = run->traits;
+    const relq_analysis_settings *settings = &run->planned->posed->settings;
+    uint64_t room = traits->info.memory_bytes / 4;
+    room = room < traits->most_bytes ? room : traits->most_bytes;
+    uint32_t chunk = FULL_CHUNK;
+    while (chunk > traits->block && chunk * sample_bytes(run) > smaller(CHUNK_BYTES, room))
+        chunk /= 2;
+    run->launch.chunk = chunk;
+
+    /* A model of few tiles needs more blocks to give every group a job. */
+    uint32_t tiles_a_level = run->laid->tile_count / run->laid->levels.count;
+    uint64_t wanted = (uint64_t)parts(traits->groups, tiles_a_level) * traits->block + chunk - 1;
+    if (wanted < traits->batch_bytes / sample_bytes(run))
+        wanted = traits->batch_bytes / sample_bytes(run);
+    uint32_t batch = smaller(settings->batch ? settings->batch : wanted, room / sample_bytes(run));
+    uint32_t chunks = smaller(smaller(batch, MOST_BATCH) / chunk, parts(settings->samples, chunk));
+    run->tallied->batch = (chunks ? chunks : 1) * chunk;
+
+    uint64_t blocks = parts(smaller(run->tallied->batch, settings->samples), traits->block);
+    run->groups = smaller(smaller(traits->groups, blocks * run->laid->tile_count),
+                          room > group_bytes(run) ? room / group_bytes(run) : 1);
+}
+
+/* Rounded up to whole blocks: the spare lanes are solved, but not counted. */
+static uint32_t batch_blocks(const runner *run)
+{
+    return parts(run->launch.sample_count, run->traits->block);
+}
+
+static relq_status report(const runner *run, double batch_fraction)
+{
+    const relq_analysis_settings *settings = &run->planned->posed->settings;
+    double done = run->launch.first_sample + batch_fraction * run->launch.sample_count;
+    return progress_report(&settings->progress, "sampling", done / settings->samples, run->error);
+}
+
+/* Runs the first `count` jobs. Those that need more sweeps stay on the list. */
+static relq_status launch_jobs(runner *run, uint32_t count)
+{
+    size_t bytes = count * sizeof *run->jobs;
+    run->launch.item_end = count;
+    TRY(device_write(run->device, BUFFER_JOBS, 0, run->jobs, bytes, run->error));
+    TRY(device_clear(run->device, BUFFER_JOBS_TAKEN, sizeof(u32), run->error));
+    TRY(device_launch(run->device, KERNEL_SOLVE, &run->launch, smaller(run->groups, count), 1,
+                      run->error));
+    TRY(device_read(run->device, BUFFER_JOBS, run->jobs, bytes, run->error));
+
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < run->job_count; at++) {
+        job_record job = run->jobs[at];
+        uint32_t tile = run->job_tiles[at];
+        if (at < count && job.residual <= run->launch.target && job.largest <= DIVERGED) {
+            run->residual = fmax(run->residual, job.residual);
+            run->largest_offset = fmax(run->largest_offset, job.largest);
+            run->node_sweeps += (double)job.sweeps * (job.node_end - job.first_node);
+            run->nodes_solved += job.node_end - job.first_node;
+            continue;
+        }
+        if (at < count) {
+            TRY(patience_check(&run->watches[at], &run->planned->posed->model, run->laid, tile,
+                               job.largest <= DIVERGED ? job.residual : INFINITY, job.sweeps,
+                               "a sampled MDP", run->error));
+            job.sweep_budget = patience_budget(layout_tile_slots(run->laid, tile));
+        }
+        run->jobs[kept] = job;
+        run->job_tiles[kept] = tile;
+        run->watches[kept++] = run->watches[at];
+    }
+    run->job_count = kept;
+    return RELQ_OK;
+}
+
+static relq_status finish_jobs(runner *run)
+{
+    while (run->job_count) {
+        uint32_t count = 0;
+        for (double work = 0;
+             count < run->job_count && (count < run->groups || work < SOLVE_WORK * run->groups);
+             count++)
+            work += (double)layout_tile_slots(run->laid, run->job_tiles[count]) *
+                    run->jobs[count].sweep_budget;
+        TRY(report(run, (double)run->jobs[0].first_node / run->laid->node_count));
+        TRY(launch_jobs(run, count));
+    }
+    return RELQ_OK;
+}
+
+/* A tile's blocks follow one another, so that its indices and branches stay warm. */
+static relq_status solve_batch(runner *run)
+{
+    const layout *laid = run->laid;
+    for (uint32_t level = 0; level < laid->levels.count; level++) {
+        FOR_MEMBERS (tile, &laid->levels, level) {
+            uint32_t budget =
+                smaller(FIRST_SWEEP_BUDGET, patience_budget(layout_tile_slots(laid, *tile)));
+            if (run->job_count + batch_blocks(run) > MOST_JOBS)
+                TRY(finish_jobs(run));
+            for (uint32_t block = 0; block < batch_blocks(run); block++) {
+                run->jobs[run->job_count] = (job_record){.first_node = laid->first_node[*tile],
+                                                         .node_end = laid->first_node[*tile + 1],
+                                                         .block = block,
+                                                         .sweep_budget = budget};
+                run->job_tiles[run->job_count] = *tile;
+                run->watches[run->job_count++] = (patience){0};
+            }
+        }
+        TRY(finish_jobs(run));
+    }
+    return RELQ_OK;
+}
+
+/* `reads` is how many of a sample's values all the items look at. */
+static relq_status reduce(runner *run, kernel_id kernel, uint32_t items, double reads,
+                          uint32_t height)
+{
+    double launches =
+        ceil(reads * run->launch.sample_count / (REDUCE_WORK * run->traits->info.compute_units));
+    uint32_t step = smaller((uint64_t)(items / fmax(launches, 1)) + 1, run->traits->most_items);
+    for (uint32_t first = 0; first < items; first += step) {
+        run->launch.first_item = first;
+        run->launch.item_end = smaller((uint64_t)first + step, items);
+        TRY(device_launch(run->device, kernel, &run->launch, run->launch.item_end - first, height,
+                          run->error));
+        if (launches > 1) {
+            TRY(device_finish(run->device, run->error));
+            TRY(report(run, 1));
+        }
+    }
+    return RELQ_OK;
+}
+
+static relq_status run_batch(runner *run)
+{
+    const plan *planned = run->planned;
+    double start = clock_seconds();
+    TRY(solve_batch(run));
+    double solved = clock_seconds();
+    TRY(reduce(run, KERNEL_PAIRS, run->laid->pair_count,
+               (double)run->laid->pair_count + planned->comparison_count, 1));
+    TRY(reduce(run, KERNEL_CANDIDATES, planned->candidate_count, planned->member_count,
+               parts(run->launch.sample_count, run->launch.chunk)));
+    TRY(device_finish(run->device, run->error));
+    run->tallied->solve_seconds += solved - start;
+    run->tallied->reduce_seconds += clock_seconds() - solved;
+    return RELQ_OK;
+}
+
+static relq_status run_batches(runner *run)
+{
+    const plan *planned = run->planned;
+    uint32_t samples = planned->posed->settings.samples, batch = run->tallied->batch;
+    run->launch.sample_count = smaller(batch, samples);
+    size_t values_bytes = (size_t)batch_blocks(run) * run->traits->block * sample_bytes(run);
+    TRY(device_allocate(run->device, BUFFER_VALUES, values_bytes, run->error));
+    TRY(device_allocate(run->device, BUFFER_SCRATCH, run->groups * group_bytes(run), run->error));
+    TRY(device_clear(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
+    run->job_count = 0;
+    for (uint32_t first = 0; first < samples; first += batch) {
+        run->launch.first_sample = first;
+        run->launch.sample_count = smaller(batch, samples - first);
+        TRY(run_batch(run));
+    }
+    return RELQ_OK;
+}
+
+static relq_status upload(const runner *run)
+{
+    const plan *planned = run->planned;
+    TRY(device_allocate(run->device, BUFFER_MODEL, planned->model_bytes, run->error));
+    TRY(device_allocate(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
+    TRY(device_allocate(run->device, BUFFER_JOBS, MOST_JOBS * sizeof(job_record), run->error));
+    for (int array = 0; array < MODEL_ARRAYS; array++)
+        TRY(device_write(run->device, BUFFER_MODEL, planned->launch.model_at[array],
+                         planned->arrays[array].data, planned->arrays[array].bytes, run->error));
+    return RELQ_OK;
+}
+
+static relq_status download(const runner *run, arena *owner)
+{
+    const plan *planned = run->planned;
+    const problem *posed = planned->posed;
+    tallies *tallied = run->tallied;
+    /* exact_sum holds 2^97. */
+    if (run->largest_offset * run->largest_offset * posed->settings.samples > 0x1p95)
+        return FAIL(run->error, RELQ_NOT_CONVERGED,
+                    "some sampled MDP has values of %g, too far from the mean to add up; use a "
+                    "lower gamma",
+                    run->largest_offset * posed->accuracy);
+    size_t bytes = planned->launch.tally_at[TALLY_HIGHEST];
+    char *stored = ARENA_NEW(owner, char, bytes);
+    if (!stored)
+        return FAIL_MEMORY(run->error);
+    TRY(device_read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
+    tallied->pairs = (pair_tally *)(stored + planned->launch.tally_at[TALLY_PAIRS]);
+    tallied->comparisons =
+        (comparison_tally *)(stored + planned->launch.tally_at[TALLY_COMPARISONS]);
+    tallied->served = (u32 *)(stored + planned->launch.tally_at[TALLY_CANDIDATES]);
+    tallied->sweeps = run->node_sweeps / run->nodes_solved;
+    tallied->error = posed->accuracy * (0.5 * run->residual / run->launch.target +
+                                        4 * FLT_EPSILON * run->largest_offset);
+    return RELQ_OK;
+}
+
+static relq_status run_plan(runner *run, arena *owner)
+{
+    choose_sizes(run);
+    TRY(upload(run));
+    relq_status status = run_batches(run);
+    uint32_t *batch = &run->tallied->batch, chunk = run->launch.chunk;
+    while (status == RELQ_NO_MEMORY && (*batch > chunk || run->groups > 1)) {
+        *batch = parts(*batch / chunk, 2) * chunk;
+        run->groups = parts(run->groups, 2);
+        status = run_batches(run);
+    }
+    TRY(status);
+    device_release(run->device, BUFFER_VALUES);
+    device_release(run->device, BUFFER_SCRATCH);
+    return download(run, owner);
+}
+
+relq_status sampling_run(const plan *planned, relq_device *device, const device_traits *traits,
+                         tallies *tallied, arena *owner, relq_error *error)
+{
+    arena scratch = {0};
+    *tallied = (tallies){.planned = planned};
+    runner run = {.planned = planned,
+                  .laid = &planned->laid,
+                  .device = device,
+                  .traits = traits,
+                  .tallied = tallied,
+                  .error = error,
+                  .launch = planned->launch,
+                  .jobs = ARENA_NEW(&scratch, job_record, MOST_JOBS),
+                  .job_tiles = ARENA_NEW(&scratch, uint32_t, MOST_JOBS),
+                  .watches = ARENA_NEW(&scratch, patience, MOST_JOBS)};
+    relq_status status = scratch.failed ? FAIL_MEMORY(error) : run_plan(&run, owner);
+    for (int buffer = 0; buffer < BUFFER_JOBS_TAKEN; buffer++)
+        device_release(device, (buffer_id)buffer);
+    arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* Runs a plan on a device, batch by batch, and brings back the tallies. */
+#ifndef RELQ_ANALYSIS_SAMPLING_H
+#define RELQ_ANALYSIS_SAMPLING_H
+
+#include "analysis/plan.h"
+#include "device/device.h"
+
+typedef struct {
+    const plan *planned;
+    pair_tally *pairs;             /* [pair of the layout] */
+    comparison_tally *comparisons; /* [comparison] */
+    u32 *served;                   /* [candidate] */
+    double error;                  /* the most that any sampled Q is off, in reward units */
+    double sweeps;                 /* on average, for a node of a sample */
+    uint32_t batch;
+    double solve_seconds, reduce_seconds;
+} tallies;
+
+relq_status sampling_run(const plan *planned, relq_device *device, const device_traits *traits,
+                         tallies *tallied, arena *owner, relq_error *error);
+
+#endif

@@ -1,0 +1,177 @@
+#include "analysis/verdicts.h"
+
+#include <math.h>
+
+/* A difference known to this share of the tolerance is a near tie, not a want of data. */
+#define NEAR_TIE_SPREAD 0.25
+
+bool judge_prepare(judge *deciding, const evidence *known, const context_set *contexts,
+                   needs *wanted, arena *owner)
+{
+    uint32_t actions = known->posed->counts->actions.label_count;
+    *deciding = (judge){.known = known,
+                        .contexts = contexts,
+                        .wanted = wanted,
+                        .threats = ARENA_NEW(owner, threat, actions),
+                        .tried_in = ARENA_NEW(owner, uint32_t, actions),
+                        .met = ARENA_NEW(owner, uint32_t, actions)};
+    return !owner->failed;
+}
+
+bool judge_has_enough_samples(const problem *posed)
+{
+    return posed->counts->known_model ||
+           posed->settings.samples * (1 - posed->settings.confidence) >= 1 - 1e-9;
+}
+
+static double served_share(const judge *deciding, uint32_t candidate)
+{
+    return (double)deciding->known->tallied->served[candidate] /
+           deciding->known->posed->settings.samples;
+}
+
+bool judge_qualifies(const judge *deciding, uint32_t candidate)
+{
+    return served_share(deciding, candidate) >= deciding->known->posed->settings.confidence;
+}
+
+/* Sets the score and p_irrelevant. Returns whether some candidate qualifies. */
+static bool weigh_candidates(const judge *deciding, const test_contexts *test, uint32_t context,
+                             relq_context *row)
+{
+    const relq_counts *counts = deciding->known->posed->counts;
+    bool qualified = false;
+    for (uint32_t candidate = test->first_candidate[context];
+         candidate < test->first_candidate[context + 1]; candidate++) {
+        uint32_t action = deciding->contexts->candidate_action[candidate];
+        double least = 1;
+        FOR_MEMBERS (state, &test->states, context) {
+            double holds =
+                evidence_holds(deciding->known, counts_find_pair(counts, *state, action));
+            least = holds < least ? holds : least;
+        }
+        row->score = fmax(row->score, least);
+        row->p_irrelevant = fmax(row->p_irrelevant, served_share(deciding, candidate));
+        qualified = qualified || judge_qualifies(deciding, candidate);
+    }
+    return qualified;
+}
+
+typedef struct {
+    uint32_t met_count; /* actions tried in some state */
+    double comparisons;
+    bool complete; /* every action was tried in every state */
+} coverage;
+
+/* Finds each action's worst threat over the states in which it was tried. */
+static coverage find_threats(judge *deciding, const test_contexts *test, uint32_t context)
+{
+    const problem *posed = deciding->known->posed;
+    const relq_counts *counts = posed->counts;
+    coverage covered = {.complete = true};
+    FOR_MEMBERS (state, &test->states, context) {
+        covered.comparisons += counts_tried(counts, *state) - 1;
+        covered.complete &= counts_tried(counts, *state) == counts->actions.label_count;
+        FOR_PAIRS (pair, counts, *state) {
+            uint32_t action = counts->pair_action[pair];
+            threat found =
+                evidence_threat(deciding->known, pair, contexts_allowance(test, posed, pair));
+            bool first = deciding->tried_in[action]++ == 0;
+            if (first)
+                deciding->met[covered.met_count++] = action;
+            if (first || found.margin < deciding->threats[action].margin)
+                deciding->threats[action] = found;
+        }
+    }
+    return covered;
+}
+
+/* The threat to the action that is hardest to rule out; NULL if no action is available throughout.
+ */
+static const threat *weakest_threat(const judge *deciding, coverage covered, uint32_t state_count)
+{
+    bool must_be_common = deciding->known->posed->settings.untried == RELQ_UNTRIED_UNAVAILABLE;
+    const threat *weakest = NULL;
+    for (uint32_t at = 0; at < covered.met_count; at++) {
+        uint32_t action = deciding->met[at];
+        if (must_be_common && deciding->tried_in[action] < state_count)
+            continue;
+        if (!weakest || deciding->threats[action].margin > weakest->margin)
+            weakest = &deciding->threats[action];
+    }
+    return weakest;
+}
+
+/* The first witness rules out the likeliest common action; the second rules out the first's best.
+ */
+static void find_witnesses(const judge *deciding, const test_contexts *test, uint32_t context,
+                           const threat *weakest, relq_context *row)
+{
+    const problem *posed = deciding->known->posed;
+    const relq_counts *counts = posed->counts;
+    uint32_t first = weakest ? posed->graph.pair_state[weakest->pair] : row->state;
+    uint32_t action = counts->pair_action[problem_best_pair(posed, first)];
+    uint32_t second = posed->graph.pair_state[deciding->threats[action].pair];
+    if (posed->settings.untried == RELQ_UNTRIED_UNAVAILABLE)
+        FOR_MEMBERS (state, &test->states, context)
+            if (counts_find_pair(counts, *state, action) == RELQ_NONE)
+                second = *state;
+    row->witness_states[0] = first;
+    row->witness_states[1] = second;
+    row->witness_actions[0] = action;
+    row->witness_actions[1] = counts->pair_action[problem_best_pair(posed, second)];
+}
+
+static relq_reason explain(const judge *deciding, const test_contexts *test, uint32_t context,
+                           bool untried, const threat *weakest)
+{
+    const problem *posed = deciding->known->posed;
+    if (!judge_has_enough_samples(posed))
+        return RELQ_REASON_FEW_SAMPLES;
+    if (untried) {
+        FOR_MEMBERS (state, &test->states, context)
+            needs_note_untried(deciding->wanted, *state);
+        return RELQ_REASON_UNTRIED;
+    }
+    if (!weakest || weakest->spread <= NEAR_TIE_SPREAD * posed->settings.tolerance)
+        return RELQ_REASON_NEAR_TIE;
+    const double *visits = posed->graph.visits;
+    needs_note_pair(deciding->wanted, visits[weakest->rival] < visits[weakest->pair]
+                                          ? weakest->rival
+                                          : weakest->pair);
+    return RELQ_REASON_FEW_VISITS;
+}
+
+relq_context judge_context(judge *deciding, const test_contexts *test, uint32_t context)
+{
+    const problem *posed = deciding->known->posed;
+    relq_context row = {.state = test->states.members[test->states.first[context]],
+                        .state_count = groups_size(&test->states, context),
+                        .score = NAN,
+                        .action = RELQ_NONE,
+                        .witness_states = {RELQ_NONE, RELQ_NONE},
+                        .witness_actions = {RELQ_NONE, RELQ_NONE}};
+    bool qualified = weigh_candidates(deciding, test, context, &row);
+    coverage covered = find_threats(deciding, test, context);
+    const threat *weakest = weakest_threat(deciding, covered, row.state_count);
+
+    bool unknown = posed->settings.untried == RELQ_UNTRIED_UNKNOWN;
+    if (unknown && covered.met_count < posed->counts->actions.label_count)
+        row.p_value = 1; /* an action tried nowhere is ruled out nowhere */
+    else if (weakest)
+        row.p_value = fmin(
+            evidence_chance(deciding->known, weakest->margin) * fmax(covered.comparisons, 1), 1);
+
+    bool untried = unknown && !covered.complete, enough = judge_has_enough_samples(posed);
+    if (enough && qualified && !untried) {
+        row.verdict = RELQ_IRRELEVANT;
+    } else if (enough && row.p_value < 1 - posed->settings.confidence) {
+        row.verdict = RELQ_RELEVANT;
+        find_witnesses(deciding, test, context, weakest, &row);
+    } else {
+        row.reason = explain(deciding, test, context, untried, weakest);
+    }
+    for (uint32_t at = 0; at < covered.met_count; at++)
+        deciding->tried_in[deciding->met[at]] = 0;
+    return row;
+}

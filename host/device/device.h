@@ -1,0 +1,48 @@
+/* What the analysis needs of a device: a few buffers, and kernels that all take them. */
+#ifndef RELQ_DEVICE_DEVICE_H
+#define RELQ_DEVICE_DEVICE_H
+
+#include "kernels/records.h"
+#include "relq/device.h"
+
+/* In the order of kernels/arguments.h. */
+typedef enum {
+    BUFFER_MODEL,
+    BUFFER_TALLIES,
+    BUFFER_VALUES,
+    BUFFER_SCRATCH,
+    BUFFER_JOBS,
+    BUFFER_JOBS_TAKEN,
+    BUFFER_COUNT
+} buffer_id;
+
+typedef enum { KERNEL_SOLVE, KERNEL_PAIRS, KERNEL_CANDIDATES, KERNEL_COUNT } kernel_id;
+
+typedef struct {
+    relq_device_info info;
+    uint32_t block;       /* samples that a group solves together */
+    uint32_t groups;      /* of the solver, to fill the device */
+    uint32_t most_items;  /* in one launch of a reduction */
+    uint64_t most_bytes;  /* in one buffer */
+    uint64_t batch_bytes; /* of values, for a batch to run at its best */
+    bool trusted;         /* it has passed the known-answer check */
+} device_traits;
+
+/* Waits for the device to start. The traits live as long as it does. */
+relq_status device_ready(relq_device *device, const relq_progress *progress, device_traits **traits,
+                         relq_error *error);
+
+/* Any of these may fail with RELQ_NO_MEMORY, for drivers allocate late. Commands run in order. */
+relq_status device_allocate(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
+relq_status device_clear(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
+relq_status device_write(relq_device *device, buffer_id buffer, size_t offset, const void *data,
+                         size_t bytes, relq_error *error);
+relq_status device_read(relq_device *device, buffer_id buffer, void *data, size_t bytes,
+                        relq_error *error);
+/* `width` is in groups for the solver and in items for a reduction. */
+relq_status device_launch(relq_device *device, kernel_id kernel, const launch_record *launch,
+                          uint32_t width, uint32_t height, relq_error *error);
+relq_status device_finish(relq_device *device, relq_error *error);
+void device_release(relq_device *device, buffer_id buffer);
+
+#endif

@@ -1,0 +1,110 @@
+/* Builds the kernels in the shape that suits a device. */
+#include "base/error.h"
+#include "device/opencl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const kernel_names[KERNEL_COUNT] = {"solve_tiles", "reduce_pairs",
+                                                       "reduce_candidates"};
+static const kernel_shape cpu_shape = {16, 1, 1}, gpu_shape = {1, 32, 8};
+#define REDUCTION_GROUP 64U
+
+relq_status opencl_compile(const relq_device *device, const char *source, cl_program *program,
+                           relq_error *error)
+{
+    char options[128];
+    snprintf(options, sizeof options,
+             "-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES=%u -DCOLUMNS=%u -DROWS=%u",
+             device->shape.lanes, device->shape.columns, device->shape.rows);
+    cl_int code;
+    *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    TRY(opencl_check(code, "to take the kernels", error));
+    code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
+    if (code == CL_SUCCESS)
+        return RELQ_OK;
+
+    size_t length = 0;
+    clGetProgramBuildInfo(*program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &length);
+    char *log = calloc(length + 1, 1);
+    if (!log)
+        return FAIL_MEMORY(error);
+    clGetProgramBuildInfo(*program, device->id, CL_PROGRAM_BUILD_LOG, length, log, NULL);
+    error_set(error, RELQ_DEVICE_FAILED, "%s failed to build the kernels (OpenCL error %d): %s",
+              device->traits.info.name, code, log);
+    free(log);
+    return RELQ_DEVICE_FAILED;
+}
+
+static bool is_power_of_two(unsigned long number, unsigned long most)
+{
+    return number >= 1 && number <= most && (number & (number - 1)) == 0;
+}
+
+static relq_status choose_shape(relq_device *device, relq_error *error)
+{
+    device->shape = strcmp(device->traits.info.kind, "cpu") == 0 ? cpu_shape : gpu_shape;
+    char *text = getenv("RELQ_KERNEL_SHAPE");
+    if (!text || !*text)
+        return RELQ_OK;
+    unsigned long lanes = strtoul(text, &text, 10);
+    unsigned long columns = *text == ',' ? strtoul(text + 1, &text, 10) : 0;
+    unsigned long rows = *text == ',' ? strtoul(text + 1, &text, 10) : 0;
+    if (*text || (lanes != 1 && lanes != 8 && lanes != 16) || !is_power_of_two(columns, 128) ||
+        !is_power_of_two(rows, 128) || lanes * columns < 8 || lanes * columns > 128)
+        return FAIL(error, RELQ_BAD_SETTING,
+                    "RELQ_KERNEL_SHAPE must be LANES,COLUMNS,ROWS: lanes 1, 8 or 16, the others "
+                    "powers of two, and 8 to 128 lanes times columns");
+    device->shape = (kernel_shape){(unsigned)lanes, (unsigned)columns, (unsigned)rows};
+    return RELQ_OK;
+}
+
+/* Leaves each kernel's limit on a group in `group_sizes`. */
+static relq_status make_kernels(relq_device *device, relq_error *error)
+{
+    TRY(opencl_compile(device, kernel_source, &device->program, error));
+    for (int k = 0; k < KERNEL_COUNT; k++) {
+        cl_int code;
+        device->kernels[k] = clCreateKernel(device->program, kernel_names[k], &code);
+        TRY(opencl_check(code, "to make a kernel", error));
+        code = clGetKernelWorkGroupInfo(device->kernels[k], device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                        sizeof(size_t), &device->group_sizes[k], NULL);
+        TRY(opencl_check(code, "to describe a kernel", error));
+    }
+    return RELQ_OK;
+}
+
+relq_status opencl_build_kernels(relq_device *device, relq_error *error)
+{
+    kernel_shape *shape = &device->shape;
+    TRY(choose_shape(device, error));
+    TRY(make_kernels(device, error));
+    /* The limit belongs to the built kernel, and may be as low as 1. */
+    while (device->group_sizes[KERNEL_SOLVE] < (size_t)shape->columns * shape->rows) {
+        size_t limit = device->group_sizes[KERNEL_SOLVE];
+        if (limit >= shape->columns)
+            shape->rows = (unsigned)(limit / shape->columns);
+        else
+            *shape = (kernel_shape){8, 1, 1};
+        opencl_release_kernels(device);
+        TRY(make_kernels(device, error));
+    }
+    for (int k = 0; k < KERNEL_COUNT; k++)
+        if (device->group_sizes[k] > REDUCTION_GROUP)
+            device->group_sizes[k] = REDUCTION_GROUP;
+    device->group_sizes[KERNEL_SOLVE] = (size_t)shape->columns * shape->rows;
+    return RELQ_OK;
+}
+
+void opencl_release_kernels(relq_device *device)
+{
+    for (int k = 0; k < KERNEL_COUNT; k++) {
+        if (device->kernels[k])
+            clReleaseKernel(device->kernels[k]);
+        device->kernels[k] = NULL;
+    }
+    if (device->program)
+        clReleaseProgram(device->program);
+    device->program = NULL;
+}
