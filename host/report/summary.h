@@ -1,0 +1,11 @@
+/* The verdicts of each test in words, and what would decide more of them. */
+#ifndef RELQ_REPORT_SUMMARY_H
+#define RELQ_REPORT_SUMMARY_H
+
+#include "relq/analysis.h"
+#include "report/phrase.h"
+
+void summary_print_tests(const page *out, const relq_analysis *analysis);
+void summary_print_advice(const page *out, const relq_analysis *analysis);
+
+#endif

@@ -1,0 +1,109 @@
+/* The reports that a person reads. */
+#include "relq/report.h"
+
+#include "report/grids.h"
+#include "report/stream.h"
+#include "report/summary.h"
+#include "report/words.h"
+
+#include <inttypes.h>
+
+static void print_data(const page *out, const relq_counts *counts, double observations)
+{
+    page_paragraph(out, "Data      ", "%s, %s, %s, %s, %s",
+                   COUNT(counts->variable_count, "variable"), COUNT(counts->state_count, "state"),
+                   COUNT(counts->actions.label_count, "action"),
+                   COUNT(counts->pair_count, "tried pair"),
+                   counts->known_model ? "a known model" : COUNT(observations, "observation"));
+}
+
+static void print_run(const page *out, const relq_analysis *analysis)
+{
+    const relq_analysis_settings *settings = &analysis->settings;
+    print_data(out, analysis->counts, analysis->observations);
+    if (analysis->open_states)
+        page_paragraph(out, "          ", "%s reached but never left, of unknown value",
+                       COUNT(analysis->open_states, "state"));
+    phrase words = {0};
+    phrase_add(&words, "gamma %.15g, tolerance %g, max loss %g, untried %s", settings->gamma,
+               settings->tolerance, settings->max_loss, untried_word(settings->untried));
+    if (!analysis->counts->known_model)
+        phrase_list(&words, "confidence %.15g, prior %s, %s, seed %" PRIu64, settings->confidence,
+                    prior_word(settings->prior), COUNT(settings->samples, "sample"),
+                    settings->seed);
+    page_paragraph(out, "Settings  ", "%s", words.text);
+    page_paragraph(out, "Device    ", "%s (%s)", analysis->device.name, analysis->device.platform);
+    page_paragraph(out, "Solver    ", "error in Q at most %.2g", analysis->solver_error);
+}
+
+static relq_status print_analysis(const page *out, arena *owner, const relq_analysis *analysis,
+                                  const relq_text_settings *settings, relq_error *error)
+{
+    view chosen;
+    TRY(view_choose(&chosen, owner, analysis, settings, error));
+    print_run(out, analysis);
+    summary_print_tests(out, analysis);
+    summary_print_advice(out, analysis);
+    if (chosen.test)
+        TRY(grids_print(out, owner, &chosen, settings->colour, error));
+    return stream_flush(out->stream, error);
+}
+
+relq_status relq_report_text(const relq_analysis *analysis, const relq_text_settings *settings,
+                             FILE *stream, relq_error *error)
+{
+    static const relq_text_settings defaults = {0};
+    settings = settings ? settings : &defaults;
+    arena owner = {0};
+    page out = page_open(stream, settings->width);
+    relq_status status = print_analysis(&out, &owner, analysis, settings, error);
+    page_close(&out);
+    arena_free(&owner);
+    return status;
+}
+
+relq_status relq_report_exploration_text(const relq_exploration *exploration,
+                                         const relq_text_settings *settings, FILE *stream,
+                                         relq_error *error)
+{
+    page out = page_open(stream, settings ? settings->width : 0);
+    const relq_explore_summary *summary = &exploration->summary;
+    phrase words = phrase_fit(exploration->environment, out.width);
+    if (exploration->size)
+        phrase_add(&words, " %ux%u", exploration->size, exploration->size);
+    if (exploration->fickle)
+        phrase_list(&words, "fickle");
+    if (summary->episodes)
+        phrase_list(&words, "%s", COUNT(summary->episodes, "episode"));
+    page_paragraph(&out, "Explored  ", "%s, gamma %.15g, seed %" PRIu64, words.text,
+                   exploration->counts->gamma, exploration->settings.seed);
+    print_data(&out, exploration->counts, summary->steps);
+    if (summary->scarce_pairs)
+        page_paragraph(&out, "          ", "%s tried fewer than %s",
+                       COUNT(summary->scarce_pairs, "pair"),
+                       COUNT(exploration->settings.tries, "time"));
+    page_close(&out);
+    return stream_flush(stream, error);
+}
+
+relq_status relq_report_devices_text(const relq_device_info *devices, const relq_error *checks,
+                                     size_t count, const relq_text_settings *settings, FILE *stream,
+                                     relq_error *error)
+{
+    page out = page_open(stream, settings ? settings->width : 0);
+    for (size_t d = 0; d < count; d++) {
+        const relq_device_info *device = &devices[d];
+        char index[32];
+        snprintf(index, sizeof index, "%-2zu ", d);
+        page_paragraph(&out, index, "%s%s", device->name, d == 0 ? " (the default)" : "");
+        page_paragraph(&out, "   ", "%s, %s, %.1f GiB; %s, driver %s", device->kind,
+                       COUNT(device->compute_units, "compute unit"),
+                       (double)device->memory_bytes / 0x1p30, device->platform, device->driver);
+        if (checks[d].status == RELQ_OK)
+            page_paragraph(&out, "   ", "self-test passed");
+        else
+            page_paragraph(&out, "   ", "self-test FAILED: %s", checks[d].message);
+    }
+    page_close(&out);
+    return stream_flush(stream, error);
+}

@@ -1,0 +1,14 @@
+/* The whole public API. */
+#ifndef RELQ_RELQ_H
+#define RELQ_RELQ_H
+
+#include "relq/analysis.h"
+#include "relq/base.h"
+#include "relq/counts.h"
+#include "relq/device.h"
+#include "relq/explore.h"
+#include "relq/io.h"
+#include "relq/output.h"
+#include "relq/report.h"
+
+#endif
