@@ -43,8 +43,7 @@ static double f64_at(const unsigned char *bytes)
 
 static relq_status damaged(const loader *in, const char *fault)
 {
-    return FAIL(in->error, RELQ_BAD_DATA, "%s: the counts file is damaged: %s",
-                source_name(in->source), fault);
+    return FAIL(in->error, RELQ_BAD_DATA, "the counts file is damaged: %s", fault);
 }
 
 static relq_status cut_short(const loader *in)
@@ -73,9 +72,9 @@ static relq_status take_version(loader *in)
         return damaged(in, "its first bytes are wrong");
     if (version > COUNTS_VERSION)
         return FAIL(in->error, RELQ_BAD_DATA,
-                    "%s: this counts file is of version %u, and needs a newer release of relq-gpu; "
+                    "this counts file is of version %u, and needs a newer release of relq-gpu; "
                     "this one reads up to version %d",
-                    source_name(in->source), version, COUNTS_VERSION);
+                    version, COUNTS_VERSION);
     return RELQ_OK;
 }
 

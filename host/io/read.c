@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "io/counts_load.h"
+#include "io/transitions.h"
 #include "relq/io.h"
 
 relq_status relq_counts_read(const char *path, const relq_read_settings *settings,
@@ -15,7 +16,9 @@ relq_status relq_counts_read(const char *path, const relq_read_settings *setting
     relq_status status = counts_file_ahead(source, &is_counts_file, error);
     if (status == RELQ_OK)
         status = is_counts_file ? counts_load(source, counts, error)
-                                : FAIL(error, RELQ_BAD_DATA, "%s is not a counts file", path);
+                                : transitions_read(source, settings, counts, error);
+    if (status == RELQ_BAD_DATA)
+        error_prefix(error, "%s: ", source_name(source));
     source_free(source);
     return status;
 }

@@ -85,7 +85,7 @@ static relq_status inflate_some(byte_source *source, void *buffer, size_t size, 
         if (result == Z_MEM_ERROR)
             return FAIL_MEMORY(error);
         if (result != Z_OK && result != Z_STREAM_END)
-            return FAIL(error, RELQ_BAD_DATA, "%s: the gzip data is %s", source->name,
+            return FAIL(error, RELQ_BAD_DATA, "the gzip data is %s",
                         result == Z_BUF_ERROR ? "cut short" : "damaged");
         source->inside_member = result == Z_OK;
         if (result == Z_STREAM_END)

@@ -1,0 +1,179 @@
+#include "io/cells.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#define REFUSE(reader, row, column, ...)                                                           \
+    (cell_blame(reader, row, column, FAIL((reader)->error, RELQ_BAD_DATA, __VA_ARGS__)),           \
+     RELQ_BAD_DATA)
+
+relq_status cell_blame(const cell_reader *reader, const table_row *row, uint32_t column,
+                       relq_status status)
+{
+    if (status == RELQ_BAD_DATA)
+        error_prefix(reader->error, "line %zu, column %u (%.60s): ", row->line, column + 1,
+                     reader->header->cells[column].text);
+    return status;
+}
+
+static bool is_one_of(table_cell cell, const char *const *words,
+                      int (*compare)(const char *, const char *, size_t))
+{
+    cell = cell_trimmed(cell);
+    for (; *words; words++)
+        if (strlen(*words) == cell.length && compare(*words, cell.text, cell.length) == 0)
+            return true;
+    return false;
+}
+
+bool cell_is_missing(table_cell cell, bool loosely)
+{
+    static const char *const always[] = {"",     "NA",   "NaN",  "nan", "N/A",
+                                         "#N/A", "<NA>", "NULL", NULL};
+    static const char *const perhaps[] = {"none", "null", "n/a", NULL};
+    return is_one_of(cell, always, strncmp) || (loosely && is_one_of(cell, perhaps, strncasecmp));
+}
+
+static relq_status refuse_value(const cell_reader *reader, const table_row *row, uint32_t column,
+                                const char *wanted)
+{
+    table_cell cell = row->cells[column];
+    if (!cell.length)
+        return REFUSE(reader, row, column, "the value is missing");
+    if (cell_is_missing(cell, false))
+        return REFUSE(reader, row, column, "the value is missing ('%.60s')", cell.text);
+    if (strcmp(cell.text, reader->header->cells[column].text) == 0)
+        return REFUSE(reader, row, column, "the header is repeated here; remove this line");
+    return REFUSE(reader, row, column, "'%.60s' is not %s", cell.text, wanted);
+}
+
+static void note_mark(cell_reader *reader, const table_row *row, uint32_t column,
+                      const decimal *number)
+{
+    mark_evidence *mark = number->mark == '.' ? &reader->point : &reader->comma;
+    mark->certain |= !number->groupable;
+    if (number->groupable && !mark->line) {
+        mark->line = row->line;
+        mark->column = column;
+        snprintf(mark->text, sizeof mark->text, "%s", row->cells[column].text);
+    }
+}
+
+relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t column, double *value,
+                        int *digits)
+{
+    decimal number;
+    if (!decimal_scan(row->cells[column], &number))
+        return refuse_value(reader, row, column,
+                            "a plain number (with no unit or thousands separator)");
+    *value = decimal_value(&number);
+    if (!isfinite(*value))
+        return refuse_value(reader, row, column, "a finite number");
+    if (number.mark)
+        note_mark(reader, row, column, &number);
+    if (digits)
+        *digits = number.digit_count + number.trailing_zeros;
+    return RELQ_OK;
+}
+
+relq_status cell_flag(cell_reader *reader, const table_row *row, uint32_t column, bool *flag)
+{
+    static const char *const no[] = {"false", "f", "no", "n", NULL};
+    static const char *const yes[] = {"true", "t", "yes", "y", NULL};
+    table_cell cell = row->cells[column];
+    decimal number;
+    double value = -1;
+    if (cell.length == 1 && cell.text[0] <= '9')
+        value = cell.text[0] - '0';
+    else if (is_one_of(cell, no, strncasecmp))
+        value = 0;
+    else if (is_one_of(cell, yes, strncasecmp))
+        value = 1;
+    else if (decimal_scan(cell, &number))
+        value = decimal_value(&number);
+    *flag = value == 1;
+    if (value != 0 && value != 1)
+        return refuse_value(reader, row, column, "a flag: 0, 1, true or false");
+    return RELQ_OK;
+}
+
+/* A long id that went through a double, or through a spreadsheet's 1.23457E+11. */
+static bool has_lost_digits(const decimal *number)
+{
+    int whole = number->digit_count + number->exponent;
+    bool padded = number->exponent > number->trailing_zeros;
+    if (padded)
+        return whole >= 12 && number->digit_count >= 5;
+    return (number->mark || number->scientific) && whole >= 16 &&
+           fabs(decimal_value(number)) >= 0x1p53;
+}
+
+/* 1,1 and 1,10 are one number but two grid cells, so a label must keep to one such spelling. */
+static relq_status check_comma_label(cell_reader *reader, const table_row *row, uint32_t column,
+                                     table_cell label)
+{
+    table_cell cell = cell_trimmed(row->cells[column]);
+    char key[sizeof column + DECIMAL_TEXT_BYTES];
+    memcpy(key, &column, sizeof column);
+    memcpy(key + sizeof column, label.text, label.length);
+    uint32_t meaning = interner_add(&reader->comma_labels, key, sizeof column + label.length);
+    memcpy(key + sizeof column, cell.text, cell.length);
+    uint32_t spelling = interner_add(&reader->comma_spellings, key, sizeof column + cell.length);
+    if (meaning == RELQ_NONE || spelling == RELQ_NONE)
+        return FAIL_MEMORY(reader->error);
+    if (meaning != spelling)
+        return REFUSE(reader, row, column,
+                      "'%.60s' and an earlier label both read as the number %.60s; write numbers "
+                      "one way, or pairs in brackets",
+                      row->cells[column].text, label.text);
+    return RELQ_OK;
+}
+
+relq_status cell_label(cell_reader *reader, const table_row *row, uint32_t column,
+                       char buffer[DECIMAL_TEXT_BYTES], table_cell *label)
+{
+    *label = row->cells[column];
+    if (cell_is_missing(*label, false))
+        return refuse_value(reader, row, column, "a label");
+    decimal number;
+    if (!decimal_scan(*label, &number) || number.code_like ||
+        (number.mark == ',' && reader->delimiter == ','))
+        return RELQ_OK;
+    if (has_lost_digits(&number))
+        return REFUSE(reader, row, column,
+                      "'%.60s' looks like a long id that was rounded, which would merge states; "
+                      "save the column as integers or text",
+                      label->text);
+    /* Only 1,000 could be taken for another label, 1. */
+    if (number.groupable && number.exponent >= 0)
+        note_mark(reader, row, column, &number);
+    *label = (table_cell){buffer, decimal_spell(&number, buffer)};
+    return number.mark == ',' ? check_comma_label(reader, row, column, *label) : RELQ_OK;
+}
+
+relq_status cells_check_marks(const cell_reader *reader)
+{
+    const mark_evidence *point = &reader->point, *comma = &reader->comma, *doubted = NULL;
+    bool semicolons = reader->delimiter == ';';
+    if (point->line && (comma->certain || (semicolons && !point->certain)))
+        doubted = point;
+    else if (comma->line && (point->certain || (!semicolons && !comma->certain)))
+        doubted = comma;
+    if (!doubted)
+        return RELQ_OK;
+    return REFUSE(reader, &(table_row){.line = doubted->line}, doubted->column,
+                  "the %s in '%s' may mark decimals or thousands; save the file with no thousands "
+                  "separators, and with decimal %s",
+                  doubted == point ? "point" : "comma", doubted->text,
+                  semicolons ? "commas" : "points");
+}
+
+void cells_free(cell_reader *reader)
+{
+    interner_free(&reader->comma_labels);
+    interner_free(&reader->comma_spellings);
+}

@@ -1,0 +1,47 @@
+/* What a cell means: a number, a flag, a label or nothing. Failures name the line and column. */
+#ifndef RELQ_IO_CELLS_H
+#define RELQ_IO_CELLS_H
+
+#include "base/interner.h"
+#include "io/decimal.h"
+
+/* What a table has shown of one decimal mark. */
+typedef struct {
+    bool certain; /* a number such as 0,5 */
+    size_t line;  /* of the first such as 1,234; 0 if there is none */
+    uint32_t column;
+    char text[16];
+} mark_evidence;
+
+/* Starts with its first three fields set, and the others zero. */
+typedef struct {
+    const table_row *header;
+    char delimiter;
+    relq_error *error;
+    mark_evidence point, comma;
+    interner comma_labels, comma_spellings;
+} cell_reader;
+
+/* Puts the cell's place in front of the error that is already set, and returns `status`. */
+relq_status cell_blame(const cell_reader *reader, const table_row *row, uint32_t column,
+                       relq_status status);
+
+/* Empty, NA, NaN and the like; `loosely` adds words such as None that may also be labels. */
+bool cell_is_missing(table_cell cell, bool loosely);
+
+/* Finite. `digits`, which may be NULL, gets the number of significant digits written. */
+relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t column, double *value,
+                        int *digits);
+
+relq_status cell_flag(cell_reader *reader, const table_row *row, uint32_t column, bool *flag);
+
+/* The label's one spelling, in the cell or in `buffer`. */
+relq_status cell_label(cell_reader *reader, const table_row *row, uint32_t column,
+                       char buffer[DECIMAL_TEXT_BYTES], table_cell *label);
+
+/* After the last row: refuses a 1,234 or 1.234 that the rest of the table has left in doubt. */
+relq_status cells_check_marks(const cell_reader *reader);
+
+void cells_free(cell_reader *reader);
+
+#endif

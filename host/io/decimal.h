@@ -1,0 +1,34 @@
+/* Numbers as they are written: their value, and one spelling for each that loses no digit. */
+#ifndef RELQ_IO_DECIMAL_H
+#define RELQ_IO_DECIMAL_H
+
+#include "io/rows.h"
+
+enum { DECIMAL_MAX_DIGITS = 400, DECIMAL_TEXT_BYTES = DECIMAL_MAX_DIGITS + 32 };
+
+/* The value is digits * 10^exponent. */
+typedef struct {
+    bool negative;
+    char mark;       /* '.', ',' or 0 */
+    bool groupable;  /* the mark could set off thousands, as in 1,234 */
+    bool scientific; /* written with an exponent */
+    bool code_like;  /* 007 and 12e3, which as labels are more likely codes than numbers */
+    int exponent;
+    int digit_count;    /* 0 for zero */
+    int trailing_zeros; /* written, but left out of `digits` */
+    char digits[DECIMAL_MAX_DIGITS];
+} decimal;
+
+/* Without the spaces and no-break spaces at its ends, and so perhaps without a zero byte. */
+table_cell cell_trimmed(table_cell cell);
+
+/* False if the cell is not a number. Takes either decimal mark. */
+bool decimal_scan(table_cell cell, decimal *number);
+
+/* Correctly rounded; infinite if too large. */
+double decimal_value(const decimal *number);
+
+/* "1" for 1.0 and 1e+00, "0.5" for 0,50. Returns the length. */
+size_t decimal_spell(const decimal *number, char text[DECIMAL_TEXT_BYTES]);
+
+#endif

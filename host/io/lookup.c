@@ -1,0 +1,101 @@
+#include "io/lookup.h"
+
+#include "base/error.h"
+#include "model/counts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static relq_status remember(spelling_cache *cache, const char *key, size_t length, uint32_t meaning,
+                            relq_error *error)
+{
+    uint32_t number = interner_add(&cache->spellings, key, length);
+    if (number == RELQ_NONE || !ARRAY_RESERVE(cache->meanings, cache->capacity, (size_t)number + 1))
+        return FAIL_MEMORY(error);
+    cache->meanings[number] = meaning;
+    return RELQ_OK;
+}
+
+static bool recall(const spelling_cache *cache, const char *key, size_t length, uint32_t *meaning)
+{
+    uint32_t number = interner_find(&cache->spellings, key, length);
+    if (number != RELQ_NONE)
+        *meaning = cache->meanings[number];
+    return number != RELQ_NONE;
+}
+
+static relq_status work_out_state(label_lookup *lookup, const table_row *row,
+                                  const uint32_t *columns, bool may_be_absent, uint32_t *state)
+{
+    relq_error *error = lookup->cells->error;
+    *state = RELQ_NONE;
+    for (uint32_t v = 0; may_be_absent && v < lookup->variable_count; v++)
+        if (cell_is_missing(row->cells[columns[v]], true))
+            return RELQ_OK;
+    if (!ARRAY_RESERVE(lookup->labels, lookup->label_capacity, lookup->variable_count))
+        return FAIL_MEMORY(error);
+    for (uint32_t v = 0; v < lookup->variable_count; v++) {
+        char buffer[DECIMAL_TEXT_BYTES];
+        table_cell label;
+        TRY(cell_label(lookup->cells, row, columns[v], buffer, &label));
+        TRY(cell_blame(lookup->cells, row, columns[v],
+                       relq_builder_label(lookup->builder, v, label.text, label.length,
+                                          &lookup->labels[v], error)));
+    }
+    return relq_builder_state(lookup->builder, lookup->labels, state, error);
+}
+
+relq_status lookup_state(label_lookup *lookup, const table_row *row, const uint32_t *columns,
+                         bool may_be_absent, uint32_t *state)
+{
+    size_t length = 1;
+    for (uint32_t v = 0; v < lookup->variable_count; v++)
+        length += row->cells[columns[v]].length + 1;
+    if (!ARRAY_RESERVE(lookup->key, lookup->key_capacity, length))
+        return FAIL_MEMORY(lookup->cells->error);
+    char *out = lookup->key;
+    *out++ = (char)may_be_absent;
+    for (uint32_t v = 0; v < lookup->variable_count; v++)
+        for (const char *in = row->cells[columns[v]].text; (*out++ = *in) != '\0'; in++)
+            continue;
+    if (recall(&lookup->states, lookup->key, length, state))
+        return RELQ_OK;
+    TRY(work_out_state(lookup, row, columns, may_be_absent, state));
+    return remember(&lookup->states, lookup->key, length, *state, lookup->cells->error);
+}
+
+relq_status lookup_action(label_lookup *lookup, const table_row *row, uint32_t column,
+                          uint32_t *action)
+{
+    table_cell cell = row->cells[column], label;
+    if (recall(&lookup->actions, cell.text, cell.length, action))
+        return RELQ_OK;
+    relq_error *error = lookup->cells->error;
+    char buffer[DECIMAL_TEXT_BYTES];
+    TRY(cell_label(lookup->cells, row, column, buffer, &label));
+    TRY(cell_blame(lookup->cells, row, column,
+                   relq_builder_action(lookup->builder, label.text, label.length, action, error)));
+    return remember(&lookup->actions, cell.text, cell.length, *action, error);
+}
+
+relq_status lookup_finished_state(label_lookup *lookup, const relq_counts *counts,
+                                  uint32_t finished, uint32_t *state)
+{
+    relq_error *error = lookup->cells->error;
+    for (uint32_t v = 0; v < lookup->variable_count; v++) {
+        const char *label = counts->variables[v].labels[counts_state(counts, finished)[v]];
+        TRY(relq_builder_label(lookup->builder, v, label, strlen(label), &lookup->labels[v],
+                               error));
+    }
+    return relq_builder_state(lookup->builder, lookup->labels, state, error);
+}
+
+void lookup_free(label_lookup *lookup)
+{
+    interner_free(&lookup->states.spellings);
+    interner_free(&lookup->actions.spellings);
+    free(lookup->states.meanings);
+    free(lookup->actions.meanings);
+    free(lookup->key);
+    free(lookup->labels);
+}

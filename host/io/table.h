@@ -1,0 +1,21 @@
+/* A table of any kind, streamed: its header, then each row, with one cell for each column. */
+#ifndef RELQ_IO_TABLE_H
+#define RELQ_IO_TABLE_H
+
+#include "io/header.h"
+#include "io/source.h"
+
+typedef struct {
+    header_score score;
+    /* The header stays valid until table_read returns. */
+    relq_status (*begin)(void *user, const table_row *header, char delimiter, relq_error *error);
+    row_handler row;
+    relq_status (*end)(void *user, relq_error *error);
+    void *user;
+} table_visitor;
+
+/* The visitor runs in the C locale. */
+relq_status table_read(byte_source *source, const char *encoding, const table_visitor *visitor,
+                       relq_error *error);
+
+#endif
