@@ -88,12 +88,11 @@ static void print_irrelevant(const page *out, const relq_counts *counts, const r
 {
     const relq_context *example = clearest(test, RELQ_IRRELEVANT);
     if (example)
-        page_paragraph(out, "  irrelevant  ",
-                       "e.g. %saction %s serves all %u states. Acting on every such verdict "
-                       "loses at most %.3g.",
-                       place_of(counts, test, example).text,
-                       LABEL(counts->actions.labels[example->action]), example->state_count,
-                       test->loss);
+        page_paragraph(
+            out, "  irrelevant  ",
+            "e.g. %saction %s serves all %u states. Value lost by acting on all of these: %s%.3g.",
+            place_of(counts, test, example).text, LABEL(counts->actions.labels[example->action]),
+            example->state_count, test->loss > 0 ? "up to " : "", test->loss);
 }
 
 static void print_relevant(const page *out, const relq_counts *counts, const relq_test *test)
@@ -112,12 +111,14 @@ static void print_relevant(const page *out, const relq_counts *counts, const rel
 
 static void print_undecided(const page *out, const relq_test *test)
 {
-    static const char *const causes[RELQ_REASON_COUNT] = {
+    static const char *const causes[] = {
         [RELQ_REASON_UNTRIED] = "untried actions",
         [RELQ_REASON_FEW_VISITS] = "too few visits",
         [RELQ_REASON_NEAR_TIE] = "a loss close to the tolerance",
         [RELQ_REASON_ACCUMULATED_LOSS] = "small losses that add up",
+        [RELQ_REASON_FEW_SAMPLES] = "too few samples",
     };
+    _Static_assert(sizeof causes / sizeof *causes == RELQ_REASON_COUNT, "a reason has no words");
     phrase reasons = {0};
     for (int r = RELQ_REASON_NONE + 1; r < RELQ_REASON_COUNT; r++)
         if (test->reason_counts[r])
@@ -210,6 +211,9 @@ void summary_print_advice(const page *out, const relq_analysis *analysis)
         page_paragraph(out, "  - ",
                        "--untried unavailable, if the untried actions cannot be taken in those "
                        "states, like illegal moves.");
+    if (holds[RELQ_REASON_FEW_SAMPLES])
+        page_paragraph(out, "  - ", "More --samples: %u cannot reach a confidence of %.15g.",
+                       analysis->settings.samples, analysis->settings.confidence);
     if (holds[RELQ_REASON_NEAR_TIE])
         page_paragraph(out, "  - ", "A --tolerance above %g, if you can accept that loss.",
                        analysis->settings.tolerance);

@@ -14,13 +14,15 @@ static inline const char *verdict_word(relq_verdict verdict)
 
 static inline const char *reason_word(relq_reason reason)
 {
-    static const char *const words[RELQ_REASON_COUNT] = {
+    static const char *const words[] = {
         [RELQ_REASON_NONE] = "",
         [RELQ_REASON_UNTRIED] = "untried_actions",
         [RELQ_REASON_FEW_VISITS] = "few_visits",
         [RELQ_REASON_NEAR_TIE] = "near_tie",
         [RELQ_REASON_ACCUMULATED_LOSS] = "accumulated_loss",
+        [RELQ_REASON_FEW_SAMPLES] = "few_samples",
     };
+    _Static_assert(sizeof words / sizeof *words == RELQ_REASON_COUNT, "a reason has no word");
     return words[reason];
 }
 
