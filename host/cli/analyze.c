@@ -1,0 +1,149 @@
+#include "commands.h"
+#include "console.h"
+#include "outputs.h"
+#include "reading.h"
+
+#include <unistd.h>
+
+enum { CONTEXTS, Q_VALUES, JSON };
+
+typedef struct {
+    relq_read_settings reading;
+    relq_analysis_settings settings;
+    relq_text_settings text;
+    word_list ignore, show;
+    const char *device;
+    output_set outputs;
+    relq_analysis *analysis;
+} analyze_job;
+
+static const char about[] =
+    "Finds where the best policy can ignore a state variable, and how sure the data\n"
+    "is. DATA is a counts file, a CSV table of transitions, or - for standard input.\n"
+    "A table has columns such as x,y,action,next_x,next_y,reward,terminated.\n";
+
+static const char examples[] =
+    "  relq-gpu analyze counts.bin\n"
+    "  relq-gpu analyze counts.bin --ignore destination --show passenger=taxi\n"
+    "  relq-gpu analyze log.csv --gamma 0.95 --ignore hr,sysbp --contexts out.csv\n";
+
+static option_group analysis_options(analyze_job *job)
+{
+    relq_analysis_settings *settings = &job->settings;
+    return (option_group){
+        "Analysis:",
+        {
+            {"ignore", "A[,B]", "a variable, or a set, to test; repeatable (each variable alone)",
+             .list = &job->ignore},
+            {"gamma", "X", "the discount (what the counts file records, else 0.99)",
+             .number = &settings->gamma, .most = 1},
+            {"tolerance", "X",
+             "a loss that does not matter, in reward units (chosen from the data)",
+             .number = &settings->tolerance},
+            {"max-loss", "X",
+             "the most that acting on all the irrelevant verdicts may lose (10 tolerances)",
+             .number = &settings->max_loss},
+            {"confidence", "X", "needed for a verdict (0.95)", .number = &settings->confidence,
+             .most = 1},
+            {"prior", "auto|observed",
+             "keep room for outcomes not yet seen, or trust that all were (auto)",
+             .choice = &settings->prior},
+            {"untried", "unknown|unavailable",
+             "an untried action is of unknown value, or cannot be taken (unknown)",
+             .choice = &settings->untried},
+            {"samples", "N", "MDPs to draw and solve (1024)", .small = &settings->samples,
+             .least = 1, .most = RELQ_MAX_SAMPLES},
+            {"seed", "N", "for the draws (fixed)", .large = &settings->seed},
+            {"device", "WHICH", "an index or part of a name from relq-gpu devices (the first)",
+             .text = &job->device},
+            {"batch", "N", "most samples on the device at once; changes no result",
+             .small = &settings->batch},
+        }};
+}
+
+static option_group output_options(analyze_job *job)
+{
+    output *items = job->outputs.items;
+    return (option_group){
+        "Output (with - as FILE, that alone goes to standard output):",
+        {
+            {"axes", "DOWN[,ACROSS]", "the variables that lay out the grids",
+             .text = &job->text.axes},
+            {"show", "A=x[,B=y]", "print the grids for these values; repeatable",
+             .list = &job->show},
+            {"contexts", "FILE", "each context's score and verdict, as CSV",
+             .text = &items[CONTEXTS].path},
+            {"q-values", "FILE", "each tried pair's Q, as CSV", .text = &items[Q_VALUES].path},
+            {"json", "FILE", "the settings and the summary", .text = &items[JSON].path},
+        }};
+}
+
+static const relq_analysis *analysis_of(const void *job)
+{
+    return ((const analyze_job *)job)->analysis;
+}
+
+/* A bar would land among the rows on a terminal, or on the screen of a pager. */
+static const relq_progress *progress_for(FILE *stream)
+{
+    return stream == stdout || isatty(fileno(stream)) ? NULL : &console_progress;
+}
+
+static relq_status write_text(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_text(analysis_of(job), &((const analyze_job *)job)->text, stream, error);
+}
+
+static relq_status write_contexts(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_contexts(analysis_of(job), progress_for(stream), stream, error);
+}
+
+static relq_status write_q_values(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_q_values(analysis_of(job), progress_for(stream), stream, error);
+}
+
+static relq_status write_json(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_json(analysis_of(job), stream, error);
+}
+
+static void run(analyze_job *job, const char *path)
+{
+    relq_error error;
+    relq_device *device = NULL;
+    outputs_check(&job->outputs, path);
+    /* The driver starts while the data is read. */
+    console_require(relq_device_open(job->device, &device, &error), &error);
+    relq_counts *counts = reading_load(path, &job->reading);
+    console_require(relq_report_check(counts, &job->settings, &job->text, &error), &error);
+    console_require(relq_analyze(counts, device, &job->settings, &job->analysis, &error), &error);
+    for (size_t w = 0; w < job->analysis->warning_count; w++)
+        console_warn(job->analysis->warnings[w]);
+    console_fit(&job->text);
+    outputs_write(&job->outputs, job);
+    relq_analysis_free(job->analysis);
+    relq_counts_free(counts);
+    relq_device_close(device);
+}
+
+void command_analyze(int argc, const char **argv)
+{
+    analyze_job job = {.settings = relq_analysis_defaults(),
+                       .outputs = {.items = {[CONTEXTS] = {"--contexts", .write = write_contexts},
+                                             [Q_VALUES] = {"--q-values", .write = write_q_values},
+                                             [JSON] = {"--json", .write = write_json}},
+                                   .write_text = write_text}};
+    command_line line = {
+        "DATA", about, examples,
+        .groups = {analysis_options(&job), output_options(&job), reading_options(&job.reading)}};
+    options_read(&line, argc, argv);
+    job.settings.progress = console_progress;
+    job.settings.ignore = job.ignore.items;
+    job.settings.ignore_count = job.ignore.count;
+    job.text.show = job.show.items;
+    job.text.show_count = job.show.count;
+    run(&job, line.operand);
+    options_free(&line);
+}

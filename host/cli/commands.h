@@ -1,0 +1,9 @@
+/* A command gets the words from its own name on, and returns only when it has done its job. */
+#ifndef RELQ_CLI_COMMANDS_H
+#define RELQ_CLI_COMMANDS_H
+
+void command_analyze(int argc, const char **argv);
+void command_explore(int argc, const char **argv);
+void command_devices(int argc, const char **argv);
+
+#endif

@@ -1,0 +1,164 @@
+#include "commands.h"
+#include "console.h"
+#include "outputs.h"
+#include "reading.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { COUNTS, JSON };
+
+typedef struct {
+    relq_exploration run;
+    relq_read_settings reading;
+    relq_goal goal;
+    bool map_seed_given, goal_given, tries_given;
+    output_set outputs;
+} explore_job;
+
+static const char about[] =
+    "Collects transition counts by prioritized sweeping. ENV is taxi, gridworld, or a\n"
+    "data file to use as a simulator. By default it explores enough for analyze.\n";
+
+static const char examples[] = "  relq-gpu explore taxi -o counts.bin\n"
+                               "  relq-gpu explore taxi --size 15 --visits 30 -o large.bin\n"
+                               "  relq-gpu explore model.csv --steps 100000 -o thin.bin\n";
+
+static option_group environment_options(explore_job *job)
+{
+    return (option_group){"Environment:",
+                          {
+                              {"size", "N", "the side of the map (taxi 5, gridworld 10)",
+                               .small = &job->run.size, .least = RELQ_MIN_MAP_SIZE},
+                              {"map-seed", "N", "taxi: for the walls, at sizes other than 5 (1)",
+                               .large = &job->run.map_seed, .given = &job->map_seed_given},
+                              {"fickle", NULL, "taxi: the passenger may change destination",
+                               .flag = &job->run.fickle},
+                              {"goal", "cell|line", "gridworld: the goal's shape (cell)",
+                               .choice = &job->goal, .given = &job->goal_given},
+                          }};
+}
+
+static option_group exploration_options(explore_job *job)
+{
+    relq_explore_settings *settings = &job->run.settings;
+    output *items = job->outputs.items;
+    return (option_group){
+        "Exploration:",
+        {
+            {"output", "FILE", "the counts file to write", 'o', .text = &items[COUNTS].path},
+            {"tries", "N", "explore until every action was tried this often in every state (300)",
+             .small = &settings->tries, .least = 1, .given = &job->tries_given},
+            {"steps", "N", "take exactly this many steps", .large = &settings->steps, .least = 1,
+             .most = (double)RELQ_MAX_STEPS},
+            {"visits", "N", "no learner: draw this many outcomes from every pair",
+             .large = &settings->visits, .least = 1, .most = (double)RELQ_MAX_STEPS},
+            {"known-model", NULL, "no learner: write the exact probabilities",
+             .flag = &settings->known_model},
+            {"gamma", "X", "the discount to record (a data file's own, else 0.99)",
+             .number = &settings->gamma, .most = 1},
+            {"seed", "N", "for the draws (1)", .large = &settings->seed},
+            {"json", "FILE", "the settings and the summary; - is standard output",
+             .text = &items[JSON].path},
+        }};
+}
+
+static const relq_exploration *run_of(const void *job)
+{
+    return &((const explore_job *)job)->run;
+}
+
+static relq_status write_text(const void *job, FILE *stream, relq_error *error)
+{
+    relq_text_settings text = {0};
+    console_fit(&text);
+    return relq_report_exploration_text(run_of(job), &text, stream, error);
+}
+
+static relq_status write_json(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_exploration_json(run_of(job), stream, error);
+}
+
+static relq_status save_counts(const void *job, const char *path, relq_error *error)
+{
+    return relq_counts_write(run_of(job)->counts, path, error);
+}
+
+static void refuse_if(bool wrong, const char *message)
+{
+    if (wrong)
+        console_fail(RELQ_BAD_SETTING, "%s", message);
+}
+
+/* Sets `*data` if the environment is a file. */
+static relq_environment *open_environment(explore_job *job, relq_counts **data)
+{
+    relq_exploration *run = &job->run;
+    bool taxi = strcmp(run->environment, "taxi") == 0;
+    bool gridworld = strcmp(run->environment, "gridworld") == 0;
+    bool file = !taxi && !gridworld;
+    refuse_if(!taxi && (run->fickle || job->map_seed_given),
+              "--fickle and --map-seed are for taxi");
+    refuse_if(!gridworld && job->goal_given, "--goal is for gridworld");
+    refuse_if(file && run->size, "--size is for taxi and gridworld");
+    /* A bare word is more likely a mistyped environment than a missing file. */
+    if (file && !strpbrk(run->environment, "./-") && access(run->environment, F_OK) != 0)
+        console_fail(RELQ_BAD_SETTING, "\"%s\" is not taxi, gridworld or a file", run->environment);
+    outputs_check(&job->outputs, file ? run->environment : NULL);
+
+    relq_error error;
+    relq_status status;
+    relq_environment *environment = NULL;
+    if (taxi) {
+        run->size = run->size ? run->size : RELQ_TAXI_SIZE;
+        status = relq_environment_taxi(run->size, run->map_seed, run->fickle, &environment, &error);
+    } else if (gridworld) {
+        run->size = run->size ? run->size : RELQ_GRIDWORLD_SIZE;
+        status = relq_environment_gridworld(run->size, job->goal, &environment, &error);
+    } else {
+        *data = reading_load(run->environment, &job->reading);
+        status = relq_environment_from_counts(*data, &environment, &error);
+    }
+    console_require(status, &error);
+    return environment;
+}
+
+static void explore(explore_job *job)
+{
+    relq_error error;
+    relq_exploration *run = &job->run;
+    refuse_if(!job->outputs.items[COUNTS].path, "explore needs -o FILE, the counts file to write");
+    refuse_if(job->tries_given && (run->settings.visits || run->settings.known_model),
+              "--tries is for the learner, which --visits and --known-model do not use");
+    relq_counts *data = NULL, *counts = NULL;
+    relq_environment *environment = open_environment(job, &data);
+    console_require(relq_explore(environment, &run->settings, &counts, &run->summary, &error),
+                    &error);
+    run->counts = counts;
+    run->seconds = console_seconds();
+    if (!run->summary.complete && !run->settings.steps)
+        console_warn("some states were too hard to reach often; --visits N draws from every pair");
+    outputs_write(&job->outputs, job);
+    relq_counts_free(counts);
+    relq_environment_free(environment);
+    relq_counts_free(data);
+}
+
+void command_explore(int argc, const char **argv)
+{
+    explore_job job = {
+        .run = {.settings = relq_explore_defaults(), .map_seed = 1},
+        .outputs = {
+            .items =
+                {[COUNTS] = {"-o", .save = save_counts}, [JSON] = {"--json", .write = write_json}},
+            .write_text = write_text}};
+    command_line line = {"ENV", about, examples,
+                         .groups = {exploration_options(&job), environment_options(&job),
+                                    reading_options(&job.reading)}};
+    options_read(&line, argc, argv);
+    job.run.environment = line.operand;
+    job.run.settings.progress = console_progress;
+    explore(&job);
+    options_free(&line);
+}
