@@ -34,7 +34,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libxxhash jansson)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-set(kernel_sources records.h lanes.h arguments.h random.h solve.h sample.h solve.cl reduce.cl)
+set(kernel_sources records.h lanes.h arguments.h random.h tile.h extrapolate.h solve.h
+                   sample.h solve.cl reduce.cl)
 list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 add_custom_command(
   OUTPUT kernel_source.c

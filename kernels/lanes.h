@@ -9,6 +9,7 @@
 #ifdef __OPENCL_C_VERSION__
 
 typedef float real;
+#define EPSILON FLT_EPSILON
 #define INLINE static inline __attribute__((always_inline))
 #define JOIN_TOKENS(left, right) left##right
 #define JOIN(left, right) JOIN_TOKENS(left, right)
@@ -52,6 +53,7 @@ INLINE real lanes_max(vreal x)
 
 #else
 
+#include <float.h>
 #include <math.h>
 #define LANES 1
 #define COLUMNS 1
@@ -60,6 +62,7 @@ INLINE real lanes_max(vreal x)
 #define __global
 #define __local
 typedef double real;
+#define EPSILON DBL_EPSILON
 typedef double vreal;
 
 INLINE real lanes_max(vreal x)

@@ -59,8 +59,9 @@ typedef struct {
 
 /* A pair is compared with those after it in its state. */
 typedef struct {
-    u32 node, state_end, first_comparison;
+    u32 node, state_begin, state_end, first_comparison;
     float advantage; /* Q - V in the posterior-mean MDP */
+    float allowance; /* the most that any test grants it, a tie included */
 } pair_rivals;
 
 /* An action serves a context where each of its pairs there has an advantage of at least `least`. */
@@ -98,6 +99,7 @@ typedef struct {
 /* Sums over the samples, of deviations from the posterior-mean MDP. */
 typedef struct {
     exact_sum q, q_squared, advantage;
+    u64 keeps_up; /* samples in which it is within its allowance of its state's first pair */
 } pair_tally;
 
 typedef struct {
@@ -146,7 +148,12 @@ typedef struct {
     u32 padding;
 } launch_record;
 
+/* Extrapolation remembers this many directions: two arrays each, and two for the last round. */
+#define DIRECTIONS 6U
+#define HISTORY_ARRAYS (2 * DIRECTIONS + 2)
+
 /* The values of scratch that a lane needs for a tile. */
-#define TILE_SCRATCH(nodes, pairs, slots) (3 * (u64)(nodes) + 3 * (u64)(pairs) + (u64)(slots))
+#define TILE_SCRATCH(nodes, pairs, slots)                                                          \
+    ((3 + HISTORY_ARRAYS) * (u64)(nodes) + 3 * (u64)(pairs) + (u64)(slots))
 
 #endif

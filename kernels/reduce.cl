@@ -58,18 +58,21 @@ INLINE void sum_add(exact_sum *sum, float8 terms)
     } while (0)
 
 /* Returns the pair's largest advantage. */
-INLINE float tally_moments(batch_view batch, u32 chunk, u32 pair, u32 offset_item, float mean,
+INLINE float tally_moments(batch_view batch, u32 chunk, u32 pair, u32 offset_item, pair_rivals own,
                            __global pair_tally *stored)
 {
     pair_tally tally = *stored;
     float8 highest = -INFINITY;
+    int8 keeps_up = 0;
     for (u32 start = 0; start < batch.sample_count; start += chunk) {
         float8 q_sum = 0, q_squares = 0, advantage_sum = 0;
         FOR_STRIPS(start, {
             float8 advantage = strip_of(batch, pair, sample);
-            float8 deviation = where(live, advantage - mean);
+            float8 deviation = where(live, advantage - own.advantage);
             float8 q = deviation + where(live, strip_of(batch, offset_item, sample));
             highest = highest > advantage ? highest : advantage;
+            keeps_up +=
+                live & (strip_of(batch, own.state_begin, sample) - advantage <= own.allowance);
             advantage_sum += deviation;
             q_sum += q;
             q_squares += q * q;
@@ -78,6 +81,7 @@ INLINE float tally_moments(batch_view batch, u32 chunk, u32 pair, u32 offset_ite
         sum_add(&tally.q_squared, q_squares);
         sum_add(&tally.advantage, advantage_sum);
     }
+    tally.keeps_up += count_held(keeps_up);
     *stored = tally;
     return max_of_8(highest);
 }
@@ -112,8 +116,8 @@ __kernel void reduce_pairs(KERNEL_ARGUMENTS)
     __global const pair_rivals *rivals = MODEL(pair_rivals, MODEL_RIVALS);
     pair_rivals own = rivals[pair];
     __global float *highest = TALLY(float, TALLY_HIGHEST);
-    highest[pair] = tally_moments(batch, launch.chunk, pair, launch.pair_count + own.node,
-                                  own.advantage, TALLY(pair_tally, TALLY_PAIRS) + pair);
+    highest[pair] = tally_moments(batch, launch.chunk, pair, launch.pair_count + own.node, own,
+                                  TALLY(pair_tally, TALLY_PAIRS) + pair);
     __global comparison_tally *tally =
         TALLY(comparison_tally, TALLY_COMPARISONS) + own.first_comparison;
     for (u32 rival = pair + 1; rival < own.state_end; rival++)

@@ -3,7 +3,7 @@
 #define RELQ_KERNELS_SAMPLE_H
 
 #include "kernels/random.h"
-#include "kernels/solve.h"
+#include "kernels/tile.h"
 
 typedef struct {
     u64 seed;

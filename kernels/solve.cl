@@ -2,6 +2,7 @@
  * probabilities live only in that group's scratch, which stays in cache. */
 #include "kernels/arguments.h"
 #include "kernels/sample.h"
+#include "kernels/solve.h"
 
 /* Writes Q - V for every pair, and returns the largest offset. */
 INLINE real store_advantages(const tile_view *tile, __global const pair_prior *priors,

@@ -11,12 +11,8 @@ target_compile_definitions(test_settings INTERFACE
 target_link_libraries(test_settings INTERFACE relq PkgConfig::CMOCKA PkgConfig::LIBRARIES m)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-if(support_sources)
-  add_library(test_support STATIC ${support_sources})
-  target_link_libraries(test_support PUBLIC test_settings)
-else()
-  add_library(test_support ALIAS test_settings)
-endif()
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC test_settings)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
 foreach(source IN LISTS test_sources)

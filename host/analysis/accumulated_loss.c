@@ -157,7 +157,7 @@ static relq_status evaluate(const review *work, double *loss, arena *scratch, re
 
     memcpy(work->values, posed->mean.values, state_count * sizeof *work->values);
     double horizon = policy.gamma == 1 ? 1e4 * posed->mean.horizon : posed->mean.horizon;
-    TRY(exact_refine(&policy, work->values, posed->accuracy / 2 / horizon,
+    TRY(exact_refine(&policy, posed->mean.sweep_rank, work->values, posed->accuracy / 2 / horizon,
                      &posed->settings.progress, error));
     for (uint32_t state = 0; state < state_count; state++)
         *loss = fmax(*loss, posed->mean.values[state] - work->values[state]);

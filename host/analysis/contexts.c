@@ -241,10 +241,12 @@ void contexts_free(context_set *set)
 
 double contexts_allowance(const test_contexts *test, const problem *posed, uint32_t pair)
 {
-    uint32_t context = test->context_of[posed->graph.pair_state[pair]];
+    uint32_t state = posed->graph.pair_state[pair];
     double staying = 0;
     FOR_OUTCOMES (outcome, posed->counts, pair)
-        if (!outcome->terminated && test->context_of[outcome->next] == context)
+        if (!outcome->terminated &&
+            (test ? test->context_of[outcome->next] == test->context_of[state]
+                  : outcome->next == state))
             staying += outcome->count;
     return posed->settings.tolerance *
            (1 - posed->settings.gamma * staying / posed->graph.visits[pair]);

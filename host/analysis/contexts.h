@@ -32,7 +32,8 @@ relq_status contexts_find(context_set *set, const relq_counts *counts, arena *ow
 void contexts_free(context_set *set);
 
 /* How far below the best a pair may be. A policy that ignores the variable repeats it while the
- * context stays the same, and pays each time: tolerance * (1 - gamma * P(same context)). */
+ * context stays the same, and pays each time: tolerance * (1 - gamma * P(same context)). With no
+ * test, a context is one state, which gives the most that any test allows. */
 double contexts_allowance(const test_contexts *test, const problem *posed, uint32_t pair);
 
 #endif

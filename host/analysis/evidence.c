@@ -16,6 +16,20 @@ static double spread_of(double sum, double squares, double samples)
     return samples > 1 && scatter > 0 ? sqrt(scatter / (samples - 1)) : 0;
 }
 
+/* A pair that wins hugely in a rare sample, as a self-loop can, has a spread that overstates how
+ * often it wins. Counting bounds that chance from above; this is the bound's normal score
+ * (Abramowitz and Stegun 26.2.23). */
+static float counted_margin(uint64_t keeps_up, uint32_t samples)
+{
+    float chance = ((float)keeps_up + 1 + sqrtf((float)keeps_up)) / ((float)samples + 1);
+    if (chance > 0.1F)
+        return INFINITY;
+    float t = sqrtf(-2 * logf(chance));
+    return (2.515517F + t * (0.802853F + t * 0.010328F)) /
+               (1 + t * (1.432788F + t * (0.189269F + t * 0.001308F))) -
+           t;
+}
+
 static void hold_at_most(uint32_t *least, uint32_t held)
 {
     *least = held < *least ? held : *least;
@@ -30,6 +44,7 @@ bool evidence_gather(evidence *known, const tallies *tallied, arena *owner)
                         .posed = planned->posed,
                         .advantage = ARENA_NEW(owner, double, pair_count),
                         .least_held = ARENA_NEW(owner, uint32_t, pair_count),
+                        .counted_margin = ARENA_NEW(owner, float, pair_count),
                         .precision = ARENA_NEW(owner, float, planned->comparison_count)};
     if (owner->failed)
         return false;
@@ -37,6 +52,7 @@ bool evidence_gather(evidence *known, const tallies *tallied, arena *owner)
         known->advantage[pair] =
             planned->rivals[pair].advantage + sum_value(tallied->pairs[pair].advantage) / samples;
         known->least_held[pair] = samples;
+        known->counted_margin[pair] = counted_margin(tallied->pairs[pair].keeps_up, samples);
     }
     for (uint32_t pair = 0, comparison = 0; pair < pair_count; pair++) {
         double own = sum_value(tallied->pairs[pair].advantage);
@@ -77,10 +93,10 @@ threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
     const problem *posed = known->posed;
     const pair_rivals *rivals = known->planned->rivals;
     uint32_t own = known->planned->place[pair], end = rivals[own].state_end, worst = own;
-    uint32_t begin = end - counts_tried(posed->counts, posed->graph.pair_state[pair]);
+
     double reach = known->advantage[own] + allowance / posed->accuracy + 1;
     double least = INFINITY, least_precision = INFINITY;
-    for (uint32_t rival = begin; rival < end; rival++) {
+    for (uint32_t rival = rivals[own].state_begin; rival < end; rival++) {
         if (rival == own)
             continue;
         uint32_t first = rival < own ? rival : own, second = rival < own ? own : rival;
@@ -92,6 +108,7 @@ threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
             worst = rival;
         }
     }
+    least = least < known->counted_margin[own] ? least : known->counted_margin[own];
     return (threat){least, posed->accuracy / least_precision, pair,
                     known->planned->laid.pair_origin[worst]};
 }

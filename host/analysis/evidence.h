@@ -10,8 +10,9 @@ typedef struct {
     const problem *posed;
     double *advantage; /* [pair of the layout]: the mean over the samples, in the kernels' units */
     uint32_t
-        *least_held;  /* [pair of the layout]: samples in which it holds against its worst rival */
-    float *precision; /* [comparison]: 1 over the spread of the difference */
+        *least_held; /* [pair of the layout]: samples in which it holds against its worst rival */
+    float *counted_margin; /* [pair of the layout]: a margin that the count of keeps_up shows */
+    float *precision;      /* [comparison]: 1 over the spread of the difference */
 } evidence;
 
 bool evidence_gather(evidence *known, const tallies *tallied, arena *owner);

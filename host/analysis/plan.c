@@ -9,6 +9,11 @@
  * this many times the longest in the mean MDP. */
 #define HORIZON_MARGIN 100
 
+static float in_units(const problem *posed, double amount)
+{
+    return (float)fmin(amount / posed->accuracy, 1e30);
+}
+
 static relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
 {
     const problem *posed = planned->posed;
@@ -17,20 +22,25 @@ static relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
     planned->rivals = ARENA_NEW(owner, pair_rivals, laid->pair_count);
     if (owner->failed)
         return FAIL_MEMORY(error);
-    uint32_t state_end = 0;
-    for (uint32_t node = 0; node < laid->node_count; node++) {
-        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++) {
+    pair_rivals record = {0};
+    for (record.node = 0; record.node < laid->node_count; record.node++) {
+        for (uint32_t pair = laid->first_pair[record.node];
+             pair < laid->first_pair[record.node + 1]; pair++) {
             uint32_t origin = laid->pair_origin[pair];
             bool open = origin == RELQ_NONE;
-            if (pair == state_end)
-                state_end +=
+            if (pair == record.state_end) {
+                record.state_begin = pair;
+                record.state_end +=
                     open ? 1 : counts_tried(posed->counts, posed->graph.pair_state[origin]);
+            }
+            record.first_comparison = planned->comparison_count;
+            record.advantage = open ? 0 : in_units(posed, posed->mean.advantages[origin]);
+            record.allowance =
+                open ? 0 : in_units(posed, contexts_allowance(NULL, posed, origin)) + 1;
+            planned->rivals[pair] = record;
             if (!open)
                 planned->place[origin] = pair;
-            double advantage = open ? 0 : posed->mean.advantages[origin] / posed->accuracy;
-            planned->rivals[pair] =
-                (pair_rivals){node, state_end, planned->comparison_count, (float)advantage};
-            planned->comparison_count += state_end - pair - 1;
+            planned->comparison_count += record.state_end - pair - 1;
             if (planned->comparison_count > MOST_COMPARISONS)
                 return FAIL(error, RELQ_BAD_DATA,
                             "the states hold more than %u pairs of actions to compare",
@@ -48,8 +58,8 @@ static void add_members(plan *planned, const test_contexts *test, uint32_t conte
     member_record *first = members + planned->member_count;
     FOR_MEMBERS (state, &test->states, context) {
         uint32_t pair = counts_find_pair(posed->counts, *state, action);
-        double least = -contexts_allowance(test, posed, pair) / posed->accuracy - 1;
-        member_record added = {planned->place[pair], (float)fmax(least, -1e30)};
+        float allowance = in_units(posed, contexts_allowance(test, posed, pair));
+        member_record added = {planned->place[pair], -allowance - 1};
         members[planned->member_count++] = added;
         /* The likeliest to fail goes first, where it ends the kernel's search soonest. */
         if (planned->rivals[added.pair].advantage < planned->rivals[first->pair].advantage) {

@@ -83,7 +83,7 @@ static bool describe(drawing *work, arena *owner)
     plan *planned = work->planned;
     const problem *posed = planned->posed;
     layout *laid = &planned->laid;
-    layout_options options = {.state_rank = posed->mean.values,
+    layout_options options = {.state_rank = posed->mean.sweep_rank,
                               .pair_rank = posed->mean.advantages,
                               .merge_ends = !work->fitted->noisy,
                               .unseen_slot = work->fitted->unseen,

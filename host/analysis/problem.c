@@ -53,15 +53,6 @@ static relq_status check_known_model(const links *graph, relq_error *error)
     return RELQ_OK;
 }
 
-uint32_t problem_best_pair(const problem *posed, uint32_t state)
-{
-    uint32_t best = posed->counts->first_pair[state];
-    FOR_PAIRS (pair, posed->counts, state)
-        if (posed->mean.advantages[pair] > posed->mean.advantages[best])
-            best = pair;
-    return best;
-}
-
 typedef struct {
     double low, high;
 } span;

@@ -21,8 +21,10 @@ relq_status problem_prepare(problem *posed, const relq_counts *counts,
                             const relq_analysis_settings *settings, arena *owner,
                             relq_error *error);
 
-/* The first of a state's pairs with the highest mean Q. */
-uint32_t problem_best_pair(const problem *posed, uint32_t state);
+static inline uint32_t problem_best_pair(const problem *posed, uint32_t state)
+{
+    return solution_best_pair(&posed->mean, posed->counts, state);
+}
 
 /* An outcome's reward and discounted value, less its pair's mean Q. */
 static inline double problem_surprise(const problem *posed, uint32_t pair,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "kernels/solve.h"
 #include "solve/patience.h"
+#include "solve/sweep_order.h"
 
 #include <string.h>
 
@@ -92,47 +93,16 @@ static relq_status improve(const solver *work, double *values, double target)
     return RELQ_OK;
 }
 
-relq_status exact_refine(const mdp *model, double *values, double residual,
-                         const relq_progress *progress, relq_error *error)
+relq_status exact_refine(const mdp *model, const double *sweep_rank, double *values,
+                         double residual, const relq_progress *progress, relq_error *error)
 {
     arena scratch = {0};
     solver work = {.model = model, .progress = progress, .error = error};
-    relq_status status = solver_prepare(&work, values, &scratch);
+    relq_status status = solver_prepare(&work, sweep_rank, &scratch);
     if (status == RELQ_OK)
         status = improve(&work, values, residual);
     arena_free(&scratch);
     return status;
-}
-
-/* One pass outward from the ends, in which a successor not yet reached counts as staying put.
- * Sweeps in the same order carry values a long way at once. */
-static bool guess_values(const mdp *model, double *values, double *rank, arena *scratch)
-{
-    const relq_counts *counts = model->graph->counts;
-    uint32_t *order = ARENA_NEW(scratch, uint32_t, counts->state_count);
-    uint32_t *place = ARENA_NEW(scratch, uint32_t, counts->state_count);
-    if (scratch->failed)
-        return false;
-    uint32_t reached = links_order_from_ends(model->graph, order, place);
-    for (uint32_t state = 0; state < counts->state_count; state++)
-        rank[state] = -(double)place[state];
-    for (uint32_t done = 0; done < reached; done++) {
-        double best = counts_tried(counts, order[done]) ? -INFINITY : 0;
-        FOR_PAIRS (pair, counts, order[done]) {
-            double payoff = 0, known = 0, unknown = 0;
-            FOR_OUTCOMES (outcome, counts, pair) {
-                bool goes_on = !outcome->terminated,
-                     ahead = goes_on && place[outcome->next] >= done;
-                double later = goes_on && !ahead ? model->gamma * values[outcome->next] : 0;
-                payoff += outcome->count * (outcome->reward_mean + later);
-                *(ahead ? &unknown : &known) += outcome->count;
-            }
-            if (known > 0)
-                best = vmax(best, payoff / (known + (1 - model->gamma) * unknown));
-        }
-        values[order[done]] = best;
-    }
-    return true;
 }
 
 static double mean_value(const relq_counts *counts, const double *values)
@@ -204,10 +174,9 @@ static relq_status solve_from_scratch(solver *work, solution *solved, arena *scr
 {
     const mdp *model = work->model;
     const relq_counts *counts = model->graph->counts;
-    double *rank = ARENA_NEW(scratch, double, counts->state_count);
-    if (!rank || !guess_values(model, solved->values, rank, scratch))
+    if (!sweep_order_guess(model, solved->values, solved->sweep_rank))
         return FAIL_MEMORY(work->error);
-    TRY(solver_prepare(work, rank, scratch));
+    TRY(solver_prepare(work, solved->sweep_rank, scratch));
 
     double reward_size = 0;
     for (uint32_t o = 0; o < counts->outcome_count; o++)
@@ -222,6 +191,8 @@ static relq_status solve_from_scratch(solver *work, solution *solved, arena *scr
         TRY(settle_open_states(work, solved->values, target, reward_size));
     for (uint32_t pair = 0; pair < counts->pair_count; pair++)
         solved->advantages[pair] = mdp_advantage(model, solved->values, pair);
+    if (!sweep_order_follow(model, solved))
+        return FAIL_MEMORY(work->error);
     if (model->gamma == 1)
         return measure_horizon(work, solved);
     solved->horizon = 1 / (1 - model->gamma);
@@ -233,6 +204,7 @@ relq_status exact_solve(const mdp *model, solution *solved, arena *owner,
 {
     solved->values = ARENA_NEW(owner, double, model->graph->counts->state_count);
     solved->advantages = ARENA_NEW(owner, double, model->graph->counts->pair_count);
+    solved->sweep_rank = ARENA_NEW(owner, double, model->graph->counts->state_count);
     if (owner->failed)
         return FAIL_MEMORY(error);
     arena scratch = {0};
@@ -240,4 +212,13 @@ relq_status exact_solve(const mdp *model, solution *solved, arena *owner,
     relq_status status = solve_from_scratch(&work, solved, &scratch);
     arena_free(&scratch);
     return status;
+}
+
+uint32_t solution_best_pair(const solution *solved, const relq_counts *counts, uint32_t state)
+{
+    uint32_t best = counts->first_pair[state];
+    FOR_PAIRS (pair, counts, state)
+        if (solved->advantages[pair] > solved->advantages[best])
+            best = pair;
+    return best;
 }

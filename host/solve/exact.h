@@ -7,17 +7,21 @@
 typedef struct {
     double *values;     /* [state]; an open state has the mean of those with pairs */
     double *advantages; /* [pair] */
+    double *sweep_rank; /* [state]: higher for the likeliest successor under the best action */
     /* What turns a Bellman residual into an error: 1 / (1 - gamma), or at gamma 1 the most steps
      * that the best policy expects to take. */
     double horizon;
 } solution;
+
+/* The first of a state's pairs with the highest Q. */
+uint32_t solution_best_pair(const solution *solved, const relq_counts *counts, uint32_t state);
 
 relq_status exact_solve(const mdp *model, solution *solved, arena *owner,
                         const relq_progress *progress, relq_error *error);
 
 /* Brings the guess in `values` to within `residual` of the Bellman equation. Open states keep
  * theirs. */
-relq_status exact_refine(const mdp *model, double *values, double residual,
-                         const relq_progress *progress, relq_error *error);
+relq_status exact_refine(const mdp *model, const double *sweep_rank, double *values,
+                         double residual, const relq_progress *progress, relq_error *error);
 
 #endif

@@ -116,6 +116,22 @@ uint32_t links_components(const links *graph, const bool *allowed, uint32_t *com
     return count;
 }
 
+/* Appends to the list whatever leads to its entries from `done` on. Returns the new length. */
+static uint32_t list_backwards(const links *graph, uint32_t done, uint32_t count, uint32_t *order,
+                               uint32_t *place)
+{
+    for (; done < count; done++) {
+        FOR_MEMBERS (at, &graph->arrivals, order[done]) {
+            uint32_t from = graph->pair_state[graph->outcome_pair[*at]];
+            if (place[from] == RELQ_NONE) {
+                place[from] = count;
+                order[count++] = from;
+            }
+        }
+    }
+    return count;
+}
+
 uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place)
 {
     const relq_counts *counts = graph->counts;
@@ -128,14 +144,13 @@ uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *pl
         if (ends)
             order[count++] = state;
     }
-    for (uint32_t done = 0; done < count; done++) {
-        FOR_MEMBERS (at, &graph->arrivals, order[done]) {
-            uint32_t from = graph->pair_state[graph->outcome_pair[*at]];
-            if (place[from] == RELQ_NONE) {
-                place[from] = count;
-                order[count++] = from;
-            }
+    uint32_t ending = count = list_backwards(graph, 0, count, order, place);
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        if (place[state] == RELQ_NONE) {
+            place[state] = count;
+            order[count] = state;
+            count = list_backwards(graph, count, count + 1, order, place);
         }
     }
-    return count;
+    return ending;
 }

@@ -30,8 +30,9 @@ bool links_pair_can_end(const links *graph, uint32_t pair);
  * state's successors have no higher number. Returns how many, or RELQ_NONE when out of memory. */
 uint32_t links_components(const links *graph, const bool *allowed, uint32_t *component);
 
-/* Lists the states from which an episode can end or reach an open state, nearest first, and
- * returns how many. `place` gets each state's place in the list, or RELQ_NONE. */
+/* Lists every state, as far as possible after one of its successors. Those from which an episode
+ * can end or reach an open state come first, nearest first; returns how many they are. `place` gets
+ * each state's place in the list. */
 uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place);
 
 #endif

@@ -6,7 +6,7 @@
 
 uint32_t patience_budget(uint32_t tile_slots)
 {
-    return (uint32_t)fmin(fmax(2e7 / tile_slots, 32), 16384);
+    return (uint32_t)fmin(fmax(2e7 / tile_slots, 96), 16384);
 }
 
 relq_status patience_check(patience *watch, const mdp *model, const layout *laid, uint32_t tile,

@@ -115,13 +115,13 @@ static relq_status check_ends(const mdp *model, arena *scratch, relq_error *erro
     uint32_t *place = ARENA_NEW(scratch, uint32_t, counts->state_count);
     if (scratch->failed)
         return FAIL_MEMORY(error);
-    links_order_from_ends(model->graph, order, place);
+    uint32_t ending = links_order_from_ends(model->graph, order, place);
     /* An open state is worth what the others are, so some episode has to end in earnest. */
     bool some_end = false;
     for (uint32_t o = 0; o < counts->outcome_count; o++)
         some_end = some_end || counts->outcomes[o].terminated;
     for (uint32_t state = 0; state < counts->state_count; state++)
-        if (counts_tried(counts, state) && (place[state] == RELQ_NONE || !some_end))
+        if (counts_tried(counts, state) && (place[state] >= ending || !some_end))
             return refuse(model, state, "has no way to end its episode", error);
     return RELQ_OK;
 }

@@ -1,0 +1,124 @@
+/* The equations of one tile of an MDP: a run of nodes whose other successors are solved already.
+ *
+ * The unknown is each node's offset from a guess at its value. Every pair carries its gap, by
+ * which it beats the current value, and each round of sweeps finds a step that is then folded into
+ * the gaps. So rounding errors shrink with the step, and float32 reaches any residual, however
+ * large the values or close gamma is to 1. */
+#ifndef RELQ_KERNELS_TILE_H
+#define RELQ_KERNELS_TILE_H
+
+#include "kernels/lanes.h"
+#include "kernels/records.h"
+
+typedef struct {
+    team self;
+    u32 first_node, node_end, first_pair_of_tile, first_slot_of_tile;
+    real gamma, one_minus_gamma;
+    __global const u32 *first_pair;
+    __global const slot_runs *runs;
+    __global const u32 *target; /* a slot's node: counted within the tile for the inner ones */
+    __global const real *td;    /* r + gamma V(s') - V(s), for the guess V */
+    __global vreal *offset;     /* [node] */
+    /* Scratch, counted within the tile. Self-loops are solved out: a pair's equation is divided
+     * by its `share`, 1 - gamma P(stay). */
+    __global vreal *weight;             /* [slot]: gamma P / share */
+    __global vreal *gap, *leak, *share; /* [pair]; the leak is 1 less the inner weights */
+    __global vreal *step, *best;        /* [node]; the best gap is the Bellman residual */
+    __global vreal *history;            /* [HISTORY_ARRAYS][node], for extrapolate.h */
+    __global u32 *active_end;           /* [node]: sweeps pass over the pairs from here on */
+} tile_view;
+
+/* Lays the scratch arrays out from `scratch`, which has room for TILE_SCRATCH. */
+INLINE void tile_place(tile_view *tile, u32 first_node, u32 node_end, __global vreal *scratch)
+{
+    tile->first_node = first_node;
+    tile->node_end = node_end;
+    tile->first_pair_of_tile = tile->first_pair[first_node];
+    tile->first_slot_of_tile = tile->runs[tile->first_pair_of_tile].first;
+    u32 nodes = node_end - first_node;
+    u32 pairs = tile->first_pair[node_end] - tile->first_pair_of_tile;
+    tile->active_end = (__global u32 *)scratch + tile->self.column;
+    tile->step = &AT(scratch, nodes) + tile->self.column;
+    tile->best = &AT(tile->step, nodes);
+    tile->history = &AT(tile->best, nodes);
+    tile->gap = &AT(tile->history, (size_t)HISTORY_ARRAYS * nodes);
+    tile->leak = &AT(tile->gap, pairs);
+    tile->share = &AT(tile->leak, pairs);
+    tile->weight = &AT(tile->share, pairs);
+}
+
+#define OF_NODE(array, node) AT(tile->array, (node)-tile->first_node)
+#define OF_PAIR(array, pair) AT(tile->array, (pair)-tile->first_pair_of_tile)
+#define WEIGHT(slot) AT(tile->weight, (slot)-tile->first_slot_of_tile)
+#define FOR_MY_NODES(node)                                                                         \
+    for (u32 node = tile->first_node + tile->self.row; (node) < tile->node_end; (node) += ROWS)
+
+/* Turns a pair's unnormalised weights into its equation. `payoff` is any reward beyond the slots'
+ * own, times its weight. Nothing is subtracted, so a tiny leak keeps its digits. */
+INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
+{
+    slot_runs runs = tile->runs[pair];
+    u32 end = tile->runs[pair + 1].first, slot = runs.first;
+    vreal inner = 0, staying = 0, leaving = 0;
+    for (; slot < runs.inner_end; slot++) {
+        inner += WEIGHT(slot);
+        payoff += WEIGHT(slot) * tile->td[slot];
+    }
+    for (; slot < runs.outer_end; slot++) {
+        vreal known = tile->gamma * AT(tile->offset, tile->target[slot]);
+        leaving += WEIGHT(slot);
+        payoff += WEIGHT(slot) * (tile->td[slot] + known);
+    }
+    for (; slot < runs.self_end; slot++) {
+        staying += WEIGHT(slot);
+        payoff += WEIGHT(slot) * tile->td[slot];
+    }
+    for (; slot < end; slot++) {
+        leaving += WEIGHT(slot);
+        payoff += WEIGHT(slot) * tile->td[slot];
+    }
+    /* At gamma 1 a pure self-loop has no share; the floor makes its gap huge, not infinite. */
+    vreal total = inner + staying + leaving;
+    vreal leak = leaving + tile->one_minus_gamma * (inner + staying) + 1e-18f * total;
+    vreal moving = leak + tile->gamma * inner, scale = 1 / moving;
+    OF_PAIR(gap, pair) = payoff * scale;
+    OF_PAIR(leak, pair) = leak * scale;
+    OF_PAIR(share, pair) = moving / total;
+    scale *= tile->gamma;
+    for (slot = runs.first; slot < runs.inner_end; slot++)
+        WEIGHT(slot) *= scale;
+}
+
+/* Takes the step, and moves the gaps by it. Differences between neighbours stay small when a whole
+ * component moves, which is why the weights multiply those and not the steps. */
+INLINE void tile_take_step(const tile_view *tile)
+{
+    FOR_MY_NODES (node) {
+        vreal own = OF_NODE(step, node);
+        u32 end = tile->first_pair[node + 1];
+        for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
+            slot_runs runs = tile->runs[pair];
+            vreal shift = -OF_PAIR(leak, pair) * own;
+            for (u32 slot = runs.first; slot < runs.inner_end; slot++)
+                shift += WEIGHT(slot) * (AT(tile->step, tile->target[slot]) - own);
+            OF_PAIR(gap, pair) += shift;
+        }
+        AT(tile->offset, node) += own;
+    }
+    team_sync();
+}
+
+/* Starts from offsets of 0, or from those that an earlier launch left. */
+INLINE void tile_start(const tile_view *tile, bool resume)
+{
+    FOR_MY_NODES (node) {
+        if (resume)
+            OF_NODE(step, node) = AT(tile->offset, node);
+        AT(tile->offset, node) = 0;
+    }
+    team_sync();
+    if (resume)
+        tile_take_step(tile);
+}
+
+#endif

@@ -1,0 +1,154 @@
+#include "support/agreement.h"
+
+#include "support/models.h"
+#include "support/replay.h"
+#include "support/testing.h"
+
+static relq_error error;
+
+typedef struct {
+    const relq_analysis *analysis;
+    const relq_counts *counts;
+    uint32_t samples;
+    double *q; /* [sample * pair_count + pair] */
+} sampled;
+
+static double q_of(const sampled *drawn, uint32_t sample, uint32_t pair)
+{
+    return drawn->q[(size_t)sample * drawn->counts->pair_count + pair];
+}
+
+static void check_moments(const sampled *drawn)
+{
+    const relq_analysis *analysis = drawn->analysis;
+    /* The device's draws are float32, so its MDPs differ from the replayed ones in the sixth digit.
+     */
+    double reach = 0;
+    for (uint32_t sample = 0; sample < drawn->samples; sample++)
+        for (uint32_t pair = 0; pair < drawn->counts->pair_count; pair++)
+            reach =
+                fmax(reach, fabs(q_of(drawn, sample, pair) - analysis->q_values[pair].estimate));
+    double margin = analysis->solver_error + 0.1 * analysis->solver_accuracy + 2e-5 * reach;
+    assert_true(analysis->solver_error <= analysis->solver_accuracy + 1e-6 * reach);
+
+    for (uint32_t pair = 0; pair < drawn->counts->pair_count; pair++) {
+        double mean = 0, scatter = 0;
+        for (uint32_t sample = 0; sample < drawn->samples; sample++)
+            mean += q_of(drawn, sample, pair) / drawn->samples;
+        for (uint32_t sample = 0; sample < drawn->samples; sample++)
+            scatter += pow(q_of(drawn, sample, pair) - mean, 2);
+        assert_near(analysis->q_values[pair].mean, mean, margin);
+        assert_near(analysis->q_values[pair].sd, sqrt(scatter / fmax(drawn->samples - 1, 1)),
+                    margin);
+    }
+}
+
+static bool shares_context(const relq_counts *counts, const relq_test *test, uint32_t a, uint32_t b)
+{
+    for (uint32_t v = 0; v < counts->variable_count; v++)
+        if (!test->ignored[v] && counts_state(counts, a)[v] != counts_state(counts, b)[v])
+            return false;
+    return true;
+}
+
+static double allowance(const sampled *drawn, const relq_test *test, uint32_t state, uint32_t pair)
+{
+    double staying = 0;
+    FOR_OUTCOMES (outcome, drawn->counts, pair)
+        if (!outcome->terminated && shares_context(drawn->counts, test, state, outcome->next))
+            staying += outcome->count / counts_visits(drawn->counts, pair);
+    return drawn->analysis->settings.tolerance * (1 - drawn->analysis->settings.gamma * staying);
+}
+
+/* The score and p_irrelevant, straight from their definitions, with values within `tie` equal. */
+static relq_context define(const sampled *drawn, const relq_test *test, uint32_t example,
+                           double tie)
+{
+    const relq_counts *counts = drawn->counts;
+    relq_context defined = {.score = NAN};
+    bool *fails = test_malloc(drawn->samples);
+    for (uint32_t action = 0; action < counts->actions.label_count; action++) {
+        uint32_t least_held = drawn->samples, served = 0;
+        bool common = true;
+        memset(fails, false, drawn->samples);
+        for (uint32_t state = 0; state < counts->state_count && common; state++) {
+            if (!counts_tried(counts, state) || !shares_context(counts, test, example, state))
+                continue;
+            uint32_t pair = counts_find_pair(counts, state, action);
+            common = pair != RELQ_NONE;
+            double allowed = common ? allowance(drawn, test, state, pair) : 0;
+            FOR_PAIRS (rival, counts, state) {
+                uint32_t held = 0;
+                for (uint32_t sample = 0; sample < drawn->samples && common && rival != pair;
+                     sample++) {
+                    double lead = q_of(drawn, sample, pair) - q_of(drawn, sample, rival) + tie;
+                    held += lead >= 0;
+                    fails[sample] |= lead < -allowed;
+                }
+                least_held = rival != pair && held < least_held ? held : least_held;
+            }
+        }
+        for (uint32_t sample = 0; sample < drawn->samples; sample++)
+            served += !fails[sample];
+        if (common) {
+            defined.score = fmax(defined.score, (double)least_held / drawn->samples);
+            defined.p_irrelevant = fmax(defined.p_irrelevant, (double)served / drawn->samples);
+        }
+    }
+    test_free(fails);
+    return defined;
+}
+
+/* A difference at the edge of a tie may fall either way, so each figure lies between two. */
+static void check_contexts(const sampled *drawn, const relq_test *test)
+{
+    double slack = drawn->analysis->solver_accuracy + 2 * drawn->analysis->solver_error;
+    for (const relq_context *found = test->contexts; found < test->contexts + test->context_count;
+         found++) {
+        relq_context low = define(drawn, test, found->state, 0);
+        relq_context high = define(drawn, test, found->state, slack);
+        assert_int_equal(isnan(found->score), isnan(low.score));
+        assert_false(found->score < low.score || found->score > high.score);
+        assert_true(found->p_irrelevant >= low.p_irrelevant);
+        assert_true(found->p_irrelevant <= high.p_irrelevant);
+    }
+}
+
+double assert_matches_reference(const relq_counts *counts, const relq_analysis_settings *settings)
+{
+    relq_analysis *analysis = analyzed(counts, settings);
+    arena owner = {0};
+    problem posed;
+    plan planned;
+    context_set no_contexts = {0};
+    assert_ok(problem_prepare(&posed, counts, settings, &owner, &error));
+    assert_ok(plan_build(&planned, &posed, &no_contexts, &owner, &error));
+
+    reference model = reference_new(counts, analysis->settings.gamma);
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        model.values[state] = posed.mean.values[state];
+        model.policy[state] = problem_best_pair(&posed, state);
+    }
+    reference_solve(&model);
+    for (uint32_t pair = 0; pair < counts->pair_count; pair++)
+        assert_near(analysis->q_values[pair].estimate, model.q[pair],
+                    1e-9 * (fabs(model.q[pair]) + posed.q_range));
+
+    sampled drawn = {analysis, counts, settings->samples,
+                     ARENA_NEW(&owner, double, (size_t)settings->samples * counts->pair_count)};
+    for (uint32_t sample = 0; sample < settings->samples; sample++) {
+        replay_sample(&planned, sample, &model);
+        reference_solve(&model);
+        memcpy(drawn.q + (size_t)sample * counts->pair_count, model.q,
+               counts->pair_count * sizeof *model.q);
+    }
+    check_moments(&drawn);
+    for (size_t t = 0; t < analysis->test_count; t++)
+        check_contexts(&drawn, &analysis->tests[t]);
+
+    double sweeps = analysis->solver_sweeps;
+    reference_free(&model);
+    arena_free(&owner);
+    relq_analysis_free(analysis);
+    return sweeps;
+}

@@ -1,0 +1,153 @@
+#include "support/replay.h"
+
+#include "support/testing.h"
+
+#include <Random123/philox.h>
+#include <stdlib.h>
+
+typedef struct {
+    uint32_t word[4];
+} stream;
+
+static stream open_stream(uint64_t seed, uint32_t sample, uint32_t place, uint32_t purpose)
+{
+    philox4x32_ctr_t counter = {{sample, place, purpose, 0}};
+    philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
+    stream opened;
+    counter = philox4x32(counter, key);
+    memcpy(opened.word, counter.v, sizeof opened.word);
+    return opened;
+}
+
+static uint32_t next_word(stream *from)
+{
+    uint32_t *s = from->word, sum = s[0] + s[1] + s[3]++;
+    s[0] = s[1] ^ s[1] >> 9;
+    s[1] = s[2] * 9;
+    s[2] = (s[2] << 21 | s[2] >> 11) + sum;
+    return sum;
+}
+
+static double next_log_uniform(stream *from)
+{
+    return log((float)(next_word(from) / 2 | 1) / 0x1p31);
+}
+
+static void next_normals(stream *from, double z[2])
+{
+    double radius = sqrt(-2 * next_log_uniform(from));
+    uint32_t word = next_word(from);
+    double angle = (int32_t)word / 0x1p32 * M_PI;
+    z[0] = radius * sin(angle);
+    z[1] = radius * cos(angle) * (word % 2 ? -1 : 1);
+}
+
+static double root_at(const gamma_shape *shape, double z)
+{
+    double sum = 0;
+    for (int power = QUANTILE_TERMS - 1; power >= 0; power--)
+        sum = sum * z + shape->root[power];
+    return sum;
+}
+
+typedef struct {
+    const plan *planned;
+    const pair_prior *priors;
+    const draw_record *draws;
+    const gamma_shape *shapes;
+    double *log_weight; /* [slot] */
+    reference *model;
+} replaying;
+
+/* The slots' probabilities, in place of their logarithmic weights. */
+static void normalise(const replaying *work, uint32_t pair, stream *extras)
+{
+    const slot_runs *runs = work->planned->laid.runs;
+    if (work->priors[pair].flags & PAIR_BOOSTED)
+        for (uint32_t d = work->priors[pair].first_draw; d < work->priors[pair + 1].first_draw; d++)
+            work->log_weight[work->draws[d].slot] +=
+                work->shapes[work->draws[d].shape].boost * next_log_uniform(extras);
+    double top = -INFINITY, total = 0;
+    for (uint32_t slot = runs[pair].first; slot < runs[pair + 1].first; slot++)
+        top = fmax(top, work->log_weight[slot]);
+    for (uint32_t slot = runs[pair].first; slot < runs[pair + 1].first; slot++)
+        total += work->log_weight[slot] = exp(work->log_weight[slot] - top);
+    for (uint32_t slot = runs[pair].first; slot < runs[pair + 1].first; slot++)
+        work->log_weight[slot] /= total;
+}
+
+static double next_surprise(const plan *planned, pair_prior prior, stream *extras)
+{
+    const float *pools = planned->arrays[MODEL_POOLS].data;
+    uint32_t word = next_word(extras);
+    if (word % WIDE_SHARE_ONE < prior.wide_share)
+        return word >> 31 ? -planned->posed->q_range : planned->posed->q_range;
+    return planned->posed->accuracy * prior.surprise_scale *
+           pools[prior.pool + word / WIDE_SHARE_ONE];
+}
+
+static void replay_pair(const replaying *work, uint32_t pair, stream *extras)
+{
+    const plan *planned = work->planned;
+    const problem *posed = planned->posed;
+    const layout *laid = &planned->laid;
+    const noise_record *noise = planned->arrays[MODEL_NOISE].data;
+    const double *probability = work->log_weight;
+    pair_prior prior = work->priors[pair];
+    uint32_t origin = laid->pair_origin[pair], end = laid->runs[pair + 1].first;
+    uint32_t state = laid->leader[planned->rivals[pair].node];
+    if (origin == RELQ_NONE) {
+        work->model->values[state] =
+            posed->mean.values[state] + next_surprise(planned, prior, extras);
+        return;
+    }
+    normalise(work, pair, extras);
+    double bonus = 0, z[2];
+    for (uint32_t slot = laid->runs[pair].first; slot < end; slot++) {
+        if (laid->slot_origin[slot] != RELQ_NONE)
+            work->model->probability[laid->slot_origin[slot]] = probability[slot];
+        if (!(prior.flags & PAIR_NOISY) || noise[slot].scale == 0)
+            continue;
+        next_normals(extras, z);
+        bonus += probability[slot] * posed->accuracy * noise[slot].scale * z[0] /
+                 fmax(fabs(root_at(&work->shapes[noise[slot].shape], z[1])), 0.01);
+    }
+    if (prior.flags & PAIR_SURPRISE)
+        bonus +=
+            probability[end - 1] * (posed->mean.values[state] + posed->mean.advantages[origin] +
+                                    next_surprise(planned, prior, extras));
+    work->model->bonus[origin] = bonus;
+}
+
+void replay_sample(const plan *planned, uint32_t sample, reference *model)
+{
+    const layout *laid = &planned->laid;
+    replaying work = {planned,
+                      planned->arrays[MODEL_PRIORS].data,
+                      planned->arrays[MODEL_DRAWS].data,
+                      planned->arrays[MODEL_SHAPES].data,
+                      test_calloc(laid->slot_count, sizeof(double)),
+                      model};
+    memset(model->probability, 0, model->counts->outcome_count * sizeof(double));
+    stream from = {{0}};
+    for (uint32_t tile = 0; tile < laid->tile_count; tile++) {
+        uint32_t begin = laid->first_pair[laid->first_node[tile]];
+        uint32_t end = laid->first_pair[laid->first_node[tile + 1]];
+        uint32_t first_draw = work.priors[begin].first_draw;
+        double z[2] = {0, 0};
+        for (uint32_t draw = first_draw; draw < work.priors[end].first_draw; draw++) {
+            if ((draw - first_draw) % DRAW_RUN == 0)
+                from = open_stream(planned->launch.seed, sample, draw, STREAM_DRAWS);
+            if ((draw - first_draw) % 2 == 0)
+                next_normals(&from, z);
+            double root = root_at(&work.shapes[work.draws[draw].shape], z[(draw - first_draw) % 2]);
+            work.log_weight[work.draws[draw].slot] = 2 * log(fabs(root));
+        }
+        for (uint32_t pair = begin; pair < end; pair++) {
+            if ((pair - begin) % PAIR_RUN == 0)
+                from = open_stream(planned->launch.seed, sample, pair, STREAM_PAIRS);
+            replay_pair(&work, pair, &from);
+        }
+    }
+    test_free(work.log_weight);
+}
