@@ -40,7 +40,8 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("command", type=Path, help="the relq-gpu executable (bench/run gives this)")
-    add("workloads", nargs="*", help=f"data files, or of: {', '.join(workloads.WORKLOADS)}")
+    names = ", ".join(workloads.WORKLOADS)
+    add("workloads", nargs="*", help=f"{names}, a counts file (*.bin), or a table to draw from")
     for name in ("size", "map-seed", "visits", "samples"):
         add(f"--{name}", type=int, metavar="N", help="in place of each workload's own")
     add("--device", help="passed to relq-gpu analyze")
@@ -61,7 +62,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def choose_workload(name: str, options: argparse.Namespace) -> workloads.Workload:
-    workload = workloads.WORKLOADS.get(name, workloads.Workload(source=name, visits=None))
+    workload = workloads.find(name)
     given = {
         field.name: getattr(options, field.name, None) for field in dataclasses.fields(workload)
     }
