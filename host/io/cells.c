@@ -32,9 +32,10 @@ static bool is_one_of(table_cell cell, const char *const *words,
 
 bool cell_is_missing(table_cell cell, bool loosely)
 {
-    static const char *const always[] = {"",     "NA",   "NaN",  "nan", "N/A",
-                                         "#N/A", "<NA>", "NULL", NULL};
-    static const char *const perhaps[] = {"none", "null", "n/a", NULL};
+    static const char *const always[] = {"",        "NA",    "NaN",   "nan",    "N/A",
+                                         "n/a",     "<NA>",  "NULL",  "#N/A",   "#DIV/0!",
+                                         "#VALUE!", "#REF!", "#NUM!", "#NAME?", NULL};
+    static const char *const perhaps[] = {"none", "null", NULL};
     return is_one_of(cell, always, strncmp) || (loosely && is_one_of(cell, perhaps, strncasecmp));
 }
 
@@ -69,7 +70,7 @@ relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t colu
     decimal number;
     if (!decimal_scan(row->cells[column], &number))
         return refuse_value(reader, row, column,
-                            "a plain number (with no unit or thousands separator)");
+                            "a plain, finite number (with no unit or thousands separator)");
     *value = decimal_value(&number);
     if (!isfinite(*value))
         return refuse_value(reader, row, column, "a finite number");

@@ -24,6 +24,12 @@ static bool recall(const spelling_cache *cache, const char *key, size_t length, 
     return number != RELQ_NONE;
 }
 
+static void forget(spelling_cache *cache)
+{
+    interner_free(&cache->spellings);
+    free(cache->meanings);
+}
+
 static relq_status work_out_state(label_lookup *lookup, const table_row *row,
                                   const uint32_t *columns, bool may_be_absent, uint32_t *state)
 {
@@ -45,23 +51,41 @@ static relq_status work_out_state(label_lookup *lookup, const table_row *row,
     return relq_builder_state(lookup->builder, lookup->labels, state, error);
 }
 
-relq_status lookup_state(label_lookup *lookup, const table_row *row, const uint32_t *columns,
-                         bool may_be_absent, uint32_t *state)
+/* The cells with their zero bytes, end to end; NULL when out of memory. */
+static const char *join_cells(label_lookup *lookup, const table_row *row, const uint32_t *columns,
+                              size_t *length)
 {
-    size_t length = 1;
-    for (uint32_t v = 0; v < lookup->variable_count; v++)
-        length += row->cells[columns[v]].length + 1;
-    if (!ARRAY_RESERVE(lookup->key, lookup->key_capacity, length))
-        return FAIL_MEMORY(lookup->cells->error);
+    const char *first = row->cells[columns[0]].text;
+    bool adjacent = true;
+    size_t total = 0;
+    for (uint32_t v = 0; v < lookup->variable_count; v++) {
+        adjacent &= columns[v] == columns[0] + v;
+        total += row->cells[columns[v]].length + 1;
+    }
+    *length = total;
+    if (adjacent)
+        return first;
+    if (!ARRAY_RESERVE(lookup->key, lookup->key_capacity, total))
+        return NULL;
     char *out = lookup->key;
-    *out++ = (char)may_be_absent;
     for (uint32_t v = 0; v < lookup->variable_count; v++)
         for (const char *in = row->cells[columns[v]].text; (*out++ = *in) != '\0'; in++)
             continue;
-    if (recall(&lookup->states, lookup->key, length, state))
+    return lookup->key;
+}
+
+relq_status lookup_state(label_lookup *lookup, const table_row *row, const uint32_t *columns,
+                         bool may_be_absent, uint32_t *state)
+{
+    spelling_cache *cache = may_be_absent ? &lookup->last_states : &lookup->states;
+    size_t length;
+    const char *key = join_cells(lookup, row, columns, &length);
+    if (!key)
+        return FAIL_MEMORY(lookup->cells->error);
+    if (recall(cache, key, length, state))
         return RELQ_OK;
     TRY(work_out_state(lookup, row, columns, may_be_absent, state));
-    return remember(&lookup->states, lookup->key, length, *state, lookup->cells->error);
+    return remember(cache, key, length, *state, lookup->cells->error);
 }
 
 relq_status lookup_action(label_lookup *lookup, const table_row *row, uint32_t column,
@@ -92,10 +116,9 @@ relq_status lookup_finished_state(label_lookup *lookup, const relq_counts *count
 
 void lookup_free(label_lookup *lookup)
 {
-    interner_free(&lookup->states.spellings);
-    interner_free(&lookup->actions.spellings);
-    free(lookup->states.meanings);
-    free(lookup->actions.meanings);
+    forget(&lookup->states);
+    forget(&lookup->last_states);
+    forget(&lookup->actions);
     free(lookup->key);
     free(lookup->labels);
 }

@@ -18,6 +18,7 @@ typedef struct {
     cell_reader *cells;
     uint32_t variable_count;
     spelling_cache states, actions;
+    spelling_cache last_states; /* those that may be absent */
     char *key;
     uint32_t *labels;
     size_t key_capacity, label_capacity;

@@ -30,8 +30,8 @@ static relq_status ask(const relq_counts *counts, uint32_t state, size_t line, u
     char name[400];
     return FAIL(error, RELQ_BAD_DATA,
                 "line %zu: state %s is entered but never left (%u such state%s), and with no "
-                "'terminated' column that is ambiguous; give --open-ends terminal if episodes end "
-                "there, or --open-ends unknown if the data merely stops",
+                "'terminated' column that is ambiguous; give --open-ends terminal|unknown: "
+                "terminal if episodes end there, unknown if the data merely stops",
                 line, relq_state_describe(counts, state, name, sizeof name), open_count,
                 open_count == 1 ? "" : "s");
 }

@@ -10,7 +10,7 @@ typedef struct {
     size_t length;
 } table_cell;
 
-/* Valid during the call that hands it over. */
+/* Valid during the call that hands it over. The cells lie end to end in memory. */
 typedef struct {
     const table_cell *cells;
     uint32_t count;

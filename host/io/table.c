@@ -14,7 +14,7 @@ typedef struct {
     arena owner;
     char delimiter;
     table_row header;
-    size_t row_count;
+    size_t row_count, first_line;
     uint32_t width; /* cells in each row, as the first has them */
     bool numbered;  /* each row begins with its number, and the header has no cell for that */
 } table_reader;
@@ -52,6 +52,7 @@ static bool begins_with_number(const table_row *row, size_t number)
 static void choose_shape(table_reader *table, const table_row *row)
 {
     uint32_t columns = table->header.count;
+    table->first_line = row->line;
     table->numbered = filled_width(row) == columns + 1 && begins_with_number(row, 1);
     bool padded = filled_width(row) <= columns && row->count >= filled_width(&table->header);
     table->width = table->numbered || padded ? row->count : columns;
@@ -75,8 +76,9 @@ static relq_status take_row(void *user, const table_row *row, relq_error *error)
     if (table->row_count++ == 0)
         choose_shape(table, row);
     if (row->count != table->width && row->count == table->header.count)
-        return FAIL(error, RELQ_BAD_DATA, "line %zu: the row has %u cells, but those above have %u",
-                    row->line, row->count, table->width);
+        return FAIL(error, RELQ_BAD_DATA,
+                    "line %zu has %u cells, but the header and line %zu have %u", table->first_line,
+                    table->width, row->line, row->count);
     bool fits = table->numbered ? begins_with_number(row, table->row_count)
                                 : filled_width(row) <= table->header.count;
     if (row->count != table->width || !fits)
@@ -112,8 +114,7 @@ static relq_status stream(table_reader *table, relq_error *error)
         return FAIL(error, RELQ_BAD_DATA, "%s",
                     table->header.cells ? "there are no rows under the header" : "it is empty");
     if (table->numbered && table->row_count == 1)
-        return FAIL(error, RELQ_BAD_DATA,
-                    "the row under line %zu has one cell more than the header", table->header.line);
+        return fail_ragged(table, &(table_row){NULL, table->width, table->first_line}, error);
     return table->visitor->end(table->visitor->user, error);
 }
 

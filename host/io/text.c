@@ -81,11 +81,12 @@ relq_status text_next(text_decoder *decoder, const char **text, size_t *length, 
     size_t before_zero = strnlen(*text, *length);
     if (valid && before_zero == *length)
         return RELQ_OK;
+    const char *reason = before_zero < *length ? " (it holds a zero byte)" : "";
     *length = before_zero;
     return FAIL(error, RELQ_BAD_DATA,
-                "this is not %s text; if it is a CSV file, name its encoding with --encoding "
+                "this is not %s text%s; if it is a CSV file, name its encoding with --encoding "
                 "(such as windows-1252 or utf-16), and if it is a workbook, save it as CSV",
-                decoder->encoding ? decoder->encoding : "UTF-8");
+                decoder->encoding ? decoder->encoding : "UTF-8", reason);
 }
 
 void text_free(text_decoder *decoder)
