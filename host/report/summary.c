@@ -90,7 +90,7 @@ static void print_irrelevant(const page *out, const relq_counts *counts, const r
     if (example)
         page_paragraph(
             out, "  irrelevant  ",
-            "e.g. %saction %s serves all %u states. Value lost by acting on all of these: %s%.3g.",
+            "e.g. %saction %s serves its %u states. Value lost by acting on all of these: %s%.3g.",
             place_of(counts, test, example).text, LABEL(counts->actions.labels[example->action]),
             example->state_count, test->loss > 0 ? "up to " : "", test->loss);
 }
