@@ -61,9 +61,6 @@ void command_devices(int argc, const char **argv)
     for (size_t d = 0; d < found.count; d++)
         failures += !self_test(d, &found.checks[d]);
     outputs_write(&outputs, &found);
-    if (found.count == 0)
-        console_fail(RELQ_DEVICE_FAILED,
-                     "no OpenCL device was found; install your GPU's driver, or PoCL for the CPU");
     if (failures)
         console_fail(RELQ_DEVICE_FAILED, "the self-test failed on %zu of %zu devices", failures,
                      found.count);
