@@ -20,6 +20,9 @@ from numpy.typing import NDArray
 
 from counts_file import Counts
 
+# Each worker solves its own batch, instead of queueing it behind the others'.
+jax.config.update("jax_cpu_enable_async_dispatch", False)
+
 Array = Any  # of NumPy or of JAX
 
 STOP_AT_CHANGE = 2e-5
@@ -44,6 +47,7 @@ class ActionTable(NamedTuple):
 class Result:
     mean: NDArray[np.float64]  # [pair]
     sd: NDArray[np.float64]
+    fourth_moment: NDArray[np.float64]  # about the mean
     samples: int
     seconds: list[float]  # one a repeat
     sweeps: float
@@ -145,10 +149,11 @@ def solve(tables: list[ActionTable], draws: Array, start: Array) -> tuple[list[A
 def solve_and_reduce(
     tables: list[ActionTable], centre: Array, draws: Array, totals: Array
 ) -> tuple[Array, Array]:
-    """Adds up Q - centre and its square, which float32 holds far better than Q's own square."""
+    """Adds powers of Q - centre to `totals`: float32 holds them far better than powers of Q."""
     q, sweeps = solve(tables, draws, centre.max(axis=0))
     offsets = jnp.stack(q) - centre
-    return totals + jnp.stack([offsets.sum(axis=2), (offsets * offsets).sum(axis=2)]), sweeps
+    sums = [(offsets**power).sum(axis=2) for power in range(1, len(totals) + 1)]
+    return totals + jnp.stack(sums), sweeps
 
 
 def numpy_draws(shapes: NDArray[np.float32], lanes: int) -> Callable[[int], Array]:
@@ -201,33 +206,47 @@ def run(
     tables, shapes = jax.device_put(lay_out(counts, gamma), device)
     zeros = np.zeros((len(counts.state_values), 1), np.float32)
     centre = jnp.stack(jax.jit(solve)(tables, shapes[:, None], zeros)[0])
-    nothing = jax.device_put(np.zeros((2, *centre.shape[:2]), np.float32), device)
     draw = (device_draws if on_device else numpy_draws)(np.asarray(shapes), lanes)
     step = functools.partial(jax.jit(solve_and_reduce), tables, centre)
+    workers = 1 if on_device else len(os.sched_getaffinity(0))
 
-    def work(batches: range) -> tuple[Array, list[Array]]:
-        totals, sweeps = nothing, []
+    def work(powers: int, batches: range) -> tuple[Array, list[Array]]:
+        totals = jax.device_put(np.zeros((powers, *centre.shape[:2]), np.float32), device)
+        sweeps = []
         for batch in batches:
             totals, taken = step(draw(batch), totals)
             sweeps.append(taken if on_device else int(taken))
         return np.asarray(totals, np.float64), sweeps
 
-    work(range(2))  # compiles
+    def sample(powers: int, batches: int) -> list[tuple[Array, list[Array]]]:
+        shares = (range(first, batches, workers) for first in range(workers))
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(functools.partial(work, powers), shares))
+
+    # The same draws as in the timed runs, with two more moments for the check of agreement.
     batches = -(-samples // lanes)
-    workers = 1 if on_device else len(os.sched_getaffinity(0))
+    checked = sample(4, batches)
+    sweeps = np.array([taken for _, part in checked for taken in part])
+    if sweeps.max() >= MAX_SWEEPS:
+        raise ValueError(f"the baseline did not converge in {MAX_SWEEPS} sweeps")
+
+    work(2, range(2))  # compiles
     seconds = []
     for _ in range(repeats):
         started = time.perf_counter()
-        with ThreadPoolExecutor(workers) as pool:
-            parts = list(pool.map(work, (range(i, batches, workers) for i in range(workers))))
+        timed = sample(2, batches)
         seconds.append(time.perf_counter() - started)
 
     samples = batches * lanes
     pairs = (counts.pair_action, counts.pair_state)
-    offset, square = np.sum([totals for totals, _ in parts], axis=0)[:, *pairs] / samples
-    mean = np.asarray(centre)[..., 0][pairs] + offset
-    sd = np.sqrt(np.maximum(square - offset**2, 0) * samples / (samples - 1))
-    sweeps = np.array([taken for _, part in parts for taken in part])
-    if sweeps.max() >= MAX_SWEEPS:
-        raise ValueError(f"the baseline did not converge in {MAX_SWEEPS} sweeps")
-    return Result(mean, sd, samples, seconds, float(sweeps.mean()), device.device_kind)
+    m1, m2 = np.sum([totals for totals, _ in timed], axis=0)[:, *pairs] / samples
+    m3, m4 = np.sum([totals for totals, _ in checked], axis=0)[2:, *pairs] / samples
+    return Result(
+        mean=np.asarray(centre)[..., 0][pairs] + m1,
+        sd=np.sqrt(np.maximum(m2 - m1**2, 0) * samples / max(samples - 1, 1)),
+        fourth_moment=m4 - 4 * m3 * m1 + 6 * m2 * m1**2 - 3 * m1**4,
+        samples=samples,
+        seconds=seconds,
+        sweeps=float(sweeps.mean()),
+        device=device.device_kind,
+    )

@@ -127,14 +127,16 @@ def time_baseline(
 ) -> Record:
     result = in_own_process(baseline.run, counts, gamma, ours.samples, lanes, on_device, repeats)
     theirs = agreement.Moments(result.mean, result.sd, result.samples)
+    # Roughly how far each solver stops short: the more sweeps it took, the slower it converges.
     solver_error = baseline.STOP_AT_CHANGE * result.sweeps + 1e-5 * float(np.ptp(ours.mean))
+    check = agreement.compare(ours, theirs, result.fourth_moment, solver_error)
     return {
         "name": f"baseline, {'JAX' if on_device else 'NumPy'} draws, {lanes} lanes",
         "device": result.device,
         "samples": result.samples,
         "seconds": result.seconds,
         "sweeps": result.sweeps,
-        "agreement": dataclasses.asdict(agreement.compare(ours, theirs, solver_error)),
+        "agreement": dataclasses.asdict(check),
     }
 
 
