@@ -54,10 +54,8 @@ target_link_libraries(relq PRIVATE PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenCL::O
 
 # The command sees the public headers only.
 file(GLOB command_sources CONFIGURE_DEPENDS host/cli/*.c)
-if(command_sources)
-  add_executable(relq-gpu ${command_sources})
-  target_link_libraries(relq-gpu PRIVATE relq PkgConfig::POPT m)
-endif()
+add_executable(relq-gpu ${command_sources})
+target_link_libraries(relq-gpu PRIVATE relq PkgConfig::POPT m)
 
 if(RELQ_TESTS)
   enable_testing()

@@ -1,8 +1,8 @@
 /* One sampled MDP a lane. This header lets the same source serve three shapes:
  *   a CPU under OpenCL   LANES = 8 or 16, one work-item a group
- *   a GPU                LANES = 1, COLUMNS work-items side by side, ROWS sharing out the states
- *   the host's solver    plain C, one lane of float64 (solve.h only)
- * A block is the LANES * COLUMNS samples that one group solves together. */
+ *   a GPU                LANES = 1 or 4, COLUMNS work-items side by side, ROWS sharing out the
+ * states the host's solver    plain C, one lane of float64 (solve.h only) A block is the LANES *
+ * COLUMNS samples that one group solves together. */
 #ifndef RELQ_KERNELS_LANES_H
 #define RELQ_KERNELS_LANES_H
 
@@ -11,6 +11,7 @@
 typedef float real;
 #define EPSILON FLT_EPSILON
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll")
 #define JOIN_TOKENS(left, right) left##right
 #define JOIN(left, right) JOIN_TOKENS(left, right)
 #if LANES == 1
@@ -44,6 +45,8 @@ INLINE real lanes_max(vreal x)
 {
 #if LANES == 1
     return x;
+#elif LANES == 4
+    return max_of_8((float8)(x, x));
 #elif LANES == 8
     return max_of_8(x);
 #else
@@ -59,6 +62,7 @@ INLINE real lanes_max(vreal x)
 #define COLUMNS 1
 #define ROWS 1
 #define INLINE static inline
+#define UNROLLED
 #define __global
 #define __local
 typedef double real;

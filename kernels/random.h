@@ -36,7 +36,7 @@ INLINE vuint stream_next(random_stream *stream)
     stream->counter += 1U;
     stream->a = stream->b ^ (stream->b >> 9);
     stream->b = stream->c + (stream->c << 3);
-    stream->c = ((stream->c << 21) | (stream->c >> 11)) + word;
+    stream->c = rotate(stream->c, (vuint)21) + word;
     return word;
 }
 

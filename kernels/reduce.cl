@@ -14,8 +14,9 @@ typedef struct {
 
 INLINE float8 strip_of(batch_view batch, u32 item, u32 sample)
 {
-    size_t at = sample / BLOCK * batch.block_stride + (size_t)item * BLOCK + sample % BLOCK;
-    return *(__global const float8 *)(batch.values + at);
+    __global const float *lanes =
+        batch.values + sample / BLOCK * batch.block_stride + (size_t)item * BLOCK;
+    return ((__global const float8 *)lanes)[sample % BLOCK / STRIP];
 }
 
 /* All bits set in the lanes that hold one of the samples asked for. */

@@ -29,6 +29,8 @@ INLINE vuint lane_numbers(void)
 {
 #if LANES == 1
     return 0;
+#elif LANES == 4
+    return (vuint)(0, 1, 2, 3);
 #elif LANES == 8
     return (vuint)(0, 1, 2, 3, 4, 5, 6, 7);
 #else

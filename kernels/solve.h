@@ -41,8 +41,8 @@ INLINE vreal tile_back_up(const tile_view *tile, u32 pair)
 {
     slot_runs runs = tile->runs[pair];
     vreal value = OF_PAIR(gap, pair);
-    for (u32 slot = runs.first; slot < runs.inner_end; slot++)
-        value += WEIGHT(slot) * AT(tile->step, tile->target[slot]);
+    FOR_SLOTS(runs.first, runs.inner_end,
+              value += live * WEIGHT(slot) * AT(tile->step, tile->target[slot]));
     return value;
 }
 
@@ -89,8 +89,8 @@ INLINE real tile_solve(const tile_view *tile, real target, u32 sweep_end, u32 *s
 {
     extrapolation past = extrapolation_begin();
     bool slow = false;
+    vreal residual = tile_measure(tile);
     for (u32 round = 0;; round++) {
-        vreal residual = tile_measure(tile);
         real largest = block_max(tile->self, residual);
         if (!(largest > target && largest < DIVERGED && *sweeps < sweep_end))
             return largest;
@@ -102,7 +102,7 @@ INLINE real tile_solve(const tile_view *tile, real target, u32 sweep_end, u32 *s
             extrapolate_step(tile, &past);
         else
             past = extrapolation_begin();
-        tile_take_step(tile);
+        residual = tile_take_step(tile);
     }
 }
 

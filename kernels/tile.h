@@ -53,27 +53,42 @@ INLINE void tile_place(tile_view *tile, u32 first_node, u32 node_end, __global v
 #define FOR_MY_NODES(node)                                                                         \
     for (u32 node = tile->first_node + tile->self.row; (node) < tile->node_end; (node) += ROWS)
 
+/* A GPU stalls at the first use of a load, so it asks for a few slots at a time. Past the end the
+ * last slot is read again, with `live` at 0 in place of 1. */
+#ifndef SLOTS_AT_ONCE
+#define SLOTS_AT_ONCE (ROWS * COLUMNS > 1 ? 4U : 1U)
+#endif
+#define FOR_SLOTS(begin, end, statement)                                                           \
+    for (u32 group = (begin); group < (end); group += SLOTS_AT_ONCE)                               \
+        UNROLLED for (u32 ahead = 0; ahead < SLOTS_AT_ONCE; ahead++)                               \
+        {                                                                                          \
+            bool inside = ahead == 0 || group + ahead < (end);                                     \
+            u32 slot = inside ? group + ahead : (end)-1;                                           \
+            real live = inside;                                                                    \
+            statement;                                                                             \
+        }
+
 /* Turns a pair's unnormalised weights into its equation. `payoff` is any reward beyond the slots'
  * own, times its weight. Nothing is subtracted, so a tiny leak keeps its digits. */
 INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
 {
     slot_runs runs = tile->runs[pair];
-    u32 end = tile->runs[pair + 1].first, slot = runs.first;
+    u32 end = tile->runs[pair + 1].first;
     vreal inner = 0, staying = 0, leaving = 0;
-    for (; slot < runs.inner_end; slot++) {
-        inner += WEIGHT(slot);
-        payoff += WEIGHT(slot) * tile->td[slot];
-    }
-    for (; slot < runs.outer_end; slot++) {
-        vreal known = tile->gamma * AT(tile->offset, tile->target[slot]);
-        leaving += WEIGHT(slot);
-        payoff += WEIGHT(slot) * (tile->td[slot] + known);
-    }
-    for (; slot < runs.self_end; slot++) {
+    FOR_SLOTS(runs.first, runs.inner_end, {
+        inner += live * WEIGHT(slot);
+        payoff += WEIGHT(slot) * (live * tile->td[slot]);
+    });
+    FOR_SLOTS(runs.inner_end, runs.outer_end, {
+        leaving += live * WEIGHT(slot);
+        payoff += live * WEIGHT(slot) *
+                  (tile->td[slot] + tile->gamma * AT(tile->offset, tile->target[slot]));
+    });
+    for (u32 slot = runs.outer_end; slot < runs.self_end; slot++) {
         staying += WEIGHT(slot);
         payoff += WEIGHT(slot) * tile->td[slot];
     }
-    for (; slot < end; slot++) {
+    for (u32 slot = runs.self_end; slot < end; slot++) {
         leaving += WEIGHT(slot);
         payoff += WEIGHT(slot) * tile->td[slot];
     }
@@ -85,27 +100,33 @@ INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
     OF_PAIR(leak, pair) = leak * scale;
     OF_PAIR(share, pair) = moving / total;
     scale *= tile->gamma;
-    for (slot = runs.first; slot < runs.inner_end; slot++)
+    for (u32 slot = runs.first; slot < runs.inner_end; slot++)
         WEIGHT(slot) *= scale;
 }
 
 /* Takes the step, and moves the gaps by it. Differences between neighbours stay small when a whole
- * component moves, which is why the weights multiply those and not the steps. */
-INLINE void tile_take_step(const tile_view *tile)
+ * component moves, which is why the weights multiply those and not the steps. Returns each lane's
+ * largest Bellman residual. */
+INLINE vreal tile_take_step(const tile_view *tile)
 {
+    vreal largest = 0;
     FOR_MY_NODES (node) {
-        vreal own = OF_NODE(step, node);
+        vreal own = OF_NODE(step, node), best = -INFINITY;
         u32 end = tile->first_pair[node + 1];
         for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
             slot_runs runs = tile->runs[pair];
             vreal shift = -OF_PAIR(leak, pair) * own;
-            for (u32 slot = runs.first; slot < runs.inner_end; slot++)
-                shift += WEIGHT(slot) * (AT(tile->step, tile->target[slot]) - own);
-            OF_PAIR(gap, pair) += shift;
+            FOR_SLOTS(runs.first, runs.inner_end,
+                      shift += live * WEIGHT(slot) * (AT(tile->step, tile->target[slot]) - own));
+            vreal gap = OF_PAIR(gap, pair) + shift;
+            OF_PAIR(gap, pair) = gap;
+            best = vmax(best, gap);
         }
+        OF_NODE(best, node) = best;
+        largest = vmax(largest, fabs(best));
         AT(tile->offset, node) += own;
     }
-    team_sync();
+    return team_max(tile->self, largest);
 }
 
 /* Starts from offsets of 0, or from those that an earlier launch left. */

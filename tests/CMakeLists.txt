@@ -20,4 +20,11 @@ foreach(source IN LISTS test_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
+  if(source MATCHES "/cli/[^/]*$")
+    add_dependencies(${name} relq-gpu)
+  endif()
 endforeach()
+
+# The GPU shape of the kernels, on whatever device there is.
+add_test(NAME test_sampling_gpu_shape COMMAND test_sampling)
+set_tests_properties(test_sampling_gpu_shape PROPERTIES ENVIRONMENT RELQ_KERNEL_SHAPE=1,8,4)

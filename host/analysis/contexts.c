@@ -9,18 +9,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint32_t find_variable(const relq_counts *counts, const char *name, size_t length)
-{
-    uint32_t found = RELQ_NONE;
-    for (uint32_t v = 0; v < counts->variable_count; v++) {
-        const char *held = counts->variables[v].name;
-        if (strlen(held) == length && strncasecmp(held, name, length) == 0 &&
-            (found == RELQ_NONE || memcmp(held, name, length) == 0))
-            found = v;
-    }
-    return found;
-}
-
 static void join_names(const relq_counts *counts, const bool *chosen, const char *between,
                        char *text, size_t size)
 {
@@ -37,12 +25,13 @@ static relq_status parse_test(const relq_counts *counts, const char *text, bool 
     for (;;) {
         text += strspn(text, " ");
         /* A name may itself hold a comma. */
-        size_t span = find_variable(counts, text, strlen(text)) != RELQ_NONE ? strlen(text)
-                                                                             : strcspn(text, ",");
+        size_t span = counts_find_variable(counts, text, strlen(text)) != RELQ_NONE
+                          ? strlen(text)
+                          : strcspn(text, ",");
         size_t length = span;
         while (length && text[length - 1] == ' ')
             length--;
-        uint32_t variable = find_variable(counts, text, length);
+        uint32_t variable = counts_find_variable(counts, text, length);
         if (variable == RELQ_NONE) {
             char names[600];
             join_names(counts, NULL, ", ", names, sizeof names);

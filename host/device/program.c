@@ -51,10 +51,10 @@ static relq_status choose_shape(relq_device *device, relq_error *error)
     unsigned long lanes = strtoul(text, &text, 10);
     unsigned long columns = *text == ',' ? strtoul(text + 1, &text, 10) : 0;
     unsigned long rows = *text == ',' ? strtoul(text + 1, &text, 10) : 0;
-    if (*text || (lanes != 1 && lanes != 8 && lanes != 16) || !is_power_of_two(columns, 128) ||
+    if (*text || !is_power_of_two(lanes, 16) || lanes == 2 || !is_power_of_two(columns, 128) ||
         !is_power_of_two(rows, 128) || lanes * columns < 8 || lanes * columns > 128)
         return FAIL(error, RELQ_BAD_SETTING,
-                    "RELQ_KERNEL_SHAPE must be LANES,COLUMNS,ROWS: lanes 1, 8 or 16, the others "
+                    "RELQ_KERNEL_SHAPE must be LANES,COLUMNS,ROWS: lanes 1, 4, 8 or 16, the others "
                     "powers of two, and 8 to 128 lanes times columns");
     device->shape = (kernel_shape){(unsigned)lanes, (unsigned)columns, (unsigned)rows};
     return RELQ_OK;

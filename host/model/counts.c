@@ -95,3 +95,15 @@ uint32_t counts_mark_open(const relq_counts *counts, bool *open)
     }
     return open_count;
 }
+
+uint32_t counts_find_variable(const relq_counts *counts, const char *name, size_t length)
+{
+    uint32_t found = RELQ_NONE;
+    for (uint32_t v = 0; v < counts->variable_count; v++) {
+        const char *held = counts->variables[v].name;
+        if (strlen(held) == length && strncasecmp(held, name, length) == 0 &&
+            (found == RELQ_NONE || memcmp(held, name, length) == 0))
+            found = v;
+    }
+    return found;
+}

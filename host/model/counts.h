@@ -21,6 +21,9 @@ static inline uint32_t counts_tried(const relq_counts *counts, uint32_t state)
     return counts->first_pair[state + 1] - counts->first_pair[state];
 }
 
+/* In any letter case, an exact match first; RELQ_NONE if there is none. */
+uint32_t counts_find_variable(const relq_counts *counts, const char *name, size_t length);
+
 /* The sum of a pair's counts. */
 double counts_visits(const relq_counts *counts, uint32_t pair);
 

@@ -12,25 +12,13 @@
 
 enum { MAX_NAMES_LISTED = 12 };
 
-static uint32_t find_variable(const relq_counts *counts, const char *name, size_t length)
-{
-    uint32_t found = RELQ_NONE;
-    for (uint32_t v = 0; v < counts->variable_count; v++) {
-        const char *candidate = counts->variables[v].name;
-        if (strlen(candidate) == length && strncasecmp(candidate, name, length) == 0 &&
-            (found == RELQ_NONE || strncmp(candidate, name, length) == 0))
-            found = v;
-    }
-    return found;
-}
-
 /* Reads a variable's name, which ends at one of `stops`. */
 static relq_status take_variable(view *chosen, const char *option, const char **text,
                                  const char *stops, uint32_t *variable, relq_error *error)
 {
     const relq_counts *counts = chosen->counts;
     size_t length = strcspn(*text, stops);
-    *variable = find_variable(counts, *text, length);
+    *variable = counts_find_variable(counts, *text, length);
     if (*variable == RELQ_NONE) {
         phrase names = {0};
         for (uint32_t v = 0; v < counts->variable_count && v <= MAX_NAMES_LISTED; v++)
@@ -122,7 +110,7 @@ static relq_status check_ignore(const view *chosen, const char *names, relq_erro
 {
     do {
         size_t length = strcspn(names, ",");
-        uint32_t variable = find_variable(chosen->counts, names, length);
+        uint32_t variable = counts_find_variable(chosen->counts, names, length);
         if (variable != RELQ_NONE && chosen->named[variable])
             return fail_ignored(chosen, variable, error);
         names += length;

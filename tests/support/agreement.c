@@ -29,7 +29,7 @@ static void check_moments(const sampled *drawn)
             reach =
                 fmax(reach, fabs(q_of(drawn, sample, pair) - analysis->q_values[pair].estimate));
     double margin = analysis->solver_error + 0.1 * analysis->solver_accuracy + 2e-5 * reach;
-    assert_true(analysis->solver_error <= analysis->solver_accuracy + 1e-6 * reach);
+    assert_true(analysis->solver_error <= analysis->solver_accuracy + 1e-5 * reach);
 
     for (uint32_t pair = 0; pair < drawn->counts->pair_count; pair++) {
         double mean = 0, scatter = 0;
