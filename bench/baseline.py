@@ -202,6 +202,8 @@ def run(
     With `on_device` both run on JAX's default device, and the host only queues the batches.
     """
     check_supported(counts)
+    if not on_device:
+        os.environ["PJRT_NPROC"] = "1"  # The workers fill the cores; XLA's own threads only cost.
     device = jax.devices(None if on_device else "cpu")[0]
     tables, shapes = jax.device_put(lay_out(counts, gamma), device)
     zeros = np.zeros((len(counts.state_values), 1), np.float32)
