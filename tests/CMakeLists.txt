@@ -27,4 +27,10 @@ endforeach()
 
 # The GPU shape of the kernels, on whatever device there is.
 add_test(NAME test_sampling_gpu_shape COMMAND test_sampling)
-set_tests_properties(test_sampling_gpu_shape PROPERTIES ENVIRONMENT RELQ_KERNEL_SHAPE=1,8,4)
+set_tests_properties(test_sampling_gpu_shape PROPERTIES ENVIRONMENT RELQ_KERNEL_SHAPE=4,4,4)
+
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND)
+  add_test(NAME test_races COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/device/races.sh ${OCLGRIND}
+                                   $<TARGET_FILE:relq-gpu>)
+endif()

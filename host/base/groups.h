@@ -16,9 +16,11 @@ typedef struct {
 bool groups_build(groups *sorted, arena *owner, const uint32_t *group_of, uint32_t item_count,
                   uint32_t group_count);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define FOR_MEMBERS(at, sorted, group)                                                             \
     for (const uint32_t *at = (sorted)->members + (sorted)->first[group];                          \
          (at) < (sorted)->members + (sorted)->first[(group) + 1]; (at)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint32_t groups_size(const groups *sorted, uint32_t group)
 {

@@ -20,9 +20,11 @@ bool links_build(links *graph, const relq_counts *counts, arena *owner);
 #define FOR_PAIRS(pair, counts, state)                                                             \
     for (uint32_t pair = (counts)->first_pair[state]; (pair) < (counts)->first_pair[(state) + 1];  \
          (pair)++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define FOR_OUTCOMES(outcome, counts, pair)                                                        \
     for (const relq_outcome *outcome = (counts)->outcomes + (counts)->first_outcome[pair];         \
          (outcome) < (counts)->outcomes + (counts)->first_outcome[(pair) + 1]; (outcome)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool links_pair_can_end(const links *graph, uint32_t pair);
 

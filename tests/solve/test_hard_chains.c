@@ -66,7 +66,7 @@ TEST(clusters_that_seldom_meet)
         for (int action = 0; action < 2; action++) {
             for (int successor = 0; successor < 4; successor++)
                 sketch_add(model, state, action, state / 10 * 10 + (int)(uniform(&seed) * 10), 2000,
-                           state / 10 + action * 0.01);
+                           floor(state / 10.0) + action * 0.01);
             sketch_add(model, state, action, (state + 10) % 50, 3, 0);
         }
     }
