@@ -2,10 +2,15 @@
 
 #include "base/error.h"
 #include "kernels/solve.h"
+#include "solve/band.h"
 #include "solve/patience.h"
 #include "solve/sweep_order.h"
 
 #include <string.h>
+
+#define JUMPS_A_ROUND 8
+/* A guess or a jump that is this many times the answer leaves its rounding errors behind. */
+#define WILD 16
 
 typedef struct {
     const mdp *model;
@@ -26,6 +31,35 @@ static relq_status solver_prepare(solver *work, const double *state_rank, arena 
     return owner->failed ? FAIL_MEMORY(work->error) : RELQ_OK;
 }
 
+static double largest_size(const double *numbers, uint32_t count)
+{
+    double largest = 0;
+    for (uint32_t at = 0; at < count; at++)
+        largest = vmax(largest, fabs(numbers[at]));
+    return largest;
+}
+
+static void pose_tile(const layout *laid, const tile_view *tile, uint32_t slots, bool resume)
+{
+    memcpy(tile->weight, laid->weight + tile->first_slot_of_tile, slots * sizeof *tile->weight);
+    for (uint32_t pair = tile->first_pair_of_tile; pair < laid->first_pair[tile->node_end]; pair++)
+        tile_fold_pair(tile, pair, 0);
+    tile_start(tile, resume);
+}
+
+/* Raises `farthest` to the largest move. */
+static relq_status try_jumps(const solver *work, const tile_view *tile, double target,
+                             double *farthest)
+{
+    double size = 1;
+    for (int jumps = 0; jumps < JUMPS_A_ROUND && size > 0 && tile_measure(tile) > target; jumps++) {
+        if (!band_jump(tile, &size))
+            return FAIL_MEMORY(work->error);
+        *farthest = vmax(*farthest, size);
+    }
+    return RELQ_OK;
+}
+
 static relq_status solve_tile(const solver *work, uint32_t number, double target)
 {
     const layout *laid = &work->laid;
@@ -38,28 +72,25 @@ static relq_status solve_tile(const solver *work, uint32_t number, double target
                       .offset = work->offset};
     tile_place(&tile, laid->first_node[number], laid->first_node[number + 1], work->scratch);
     uint32_t slots = layout_tile_slots(laid, number), sweeps = 0;
-    memcpy(tile.weight, laid->weight + tile.first_slot_of_tile, slots * sizeof *tile.weight);
-    for (uint32_t pair = tile.first_pair_of_tile; pair < laid->first_pair[tile.node_end]; pair++)
-        tile_fold_pair(&tile, pair, 0);
-    tile_start(&tile, false);
+    pose_tile(laid, &tile, slots, false);
 
-    for (patience watch = {0};;) {
+    double farthest = 0;
+    for (patience watch = {.no_loop_pays = true};;) {
         double residual = tile_solve(&tile, target, sweeps + patience_budget(slots), &sweeps);
         TRY(progress_report(work->progress, "solving the mean MDP",
                             (double)tile.first_node / laid->node_count, work->error));
-        if (residual <= target)
+        if (residual > target || isnan(residual)) {
+            TRY(patience_check(&watch, work->model, laid, number, residual, sweeps, "the mean MDP",
+                               work->error));
+            TRY(try_jumps(work, &tile, target, &farthest));
+        } else if (farthest > WILD * (1 + largest_size(tile.offset + tile.first_node,
+                                                       tile.node_end - tile.first_node))) {
+            pose_tile(laid, &tile, slots, true);
+            farthest = 0;
+        } else {
             return RELQ_OK;
-        TRY(patience_check(&watch, work->model, laid, number, residual, sweeps, "the mean MDP",
-                           work->error));
+        }
     }
-}
-
-static double largest_size(const double *numbers, uint32_t count)
-{
-    double largest = 0;
-    for (uint32_t at = 0; at < count; at++)
-        largest = vmax(largest, fabs(numbers[at]));
-    return largest;
 }
 
 /* Solves for the offsets, in units of the largest td so that DIVERGED means what it should. */
@@ -183,9 +214,10 @@ static relq_status solve_from_scratch(solver *work, solution *solved, arena *scr
         reward_size = vmax(reward_size, fabs(counts->outcomes[o].reward_mean));
     double target = reward_size * fmax(1e-13 * (1 - model->gamma), 1e-16);
     TRY(improve(work, solved->values, target));
-    /* A wild guess leaves its rounding errors behind. */
-    if (largest_size(work->offset, work->laid.node_count) >
-        16 * largest_size(solved->values, counts->state_count))
+    /* Once more after a wild guess, or where millions of steps let the leak's floor add up. */
+    double moved = largest_size(work->offset, work->laid.node_count);
+    if (moved > WILD * largest_size(solved->values, counts->state_count) ||
+        moved > 1e7 * reward_size)
         TRY(improve(work, solved->values, target));
     if (model->graph->open_count)
         TRY(settle_open_states(work, solved->values, target, reward_size));

@@ -13,7 +13,7 @@ relq_status patience_check(patience *watch, const mdp *model, const layout *laid
                            double residual, uint32_t sweeps, const char *what, relq_error *error)
 {
     if (watch->sweeps == 0 || residual < watch->residual / 2)
-        *watch = (patience){residual, sweeps};
+        *watch = (patience){residual, sweeps, watch->no_loop_pays};
     double most_idle_sweeps = fmin(fmax(2e9 / layout_tile_slots(laid, tile), 5000), 1e6);
     if (residual < DIVERGED && sweeps - watch->sweeps < most_idle_sweeps)
         return RELQ_OK;
@@ -22,9 +22,10 @@ relq_status patience_check(patience *watch, const mdp *model, const layout *laid
     relq_state_describe(model->graph->counts, laid->leader[laid->first_node[tile]], name,
                         sizeof name);
     return FAIL(error, RELQ_NOT_CONVERGED,
-                "the values of %s did not converge near state (%s) in %u sweeps: %s; use a lower "
-                "gamma",
-                what, name, sweeps,
-                model->gamma == 1 ? "a loop there may pay for ever, or almost never ends"
-                                  : "its states mix too slowly");
+                "the values of %s did not converge near state (%s): %s; use a lower gamma", what,
+                name,
+                model->gamma == 1 && !watch->no_loop_pays
+                    ? "the data leaves room for a loop there that pays for ever, or its states mix "
+                      "too slowly"
+                    : "its states mix too slowly");
 }

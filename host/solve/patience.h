@@ -4,10 +4,11 @@
 
 #include "solve/layout.h"
 
-/* Starts as {0}. */
+/* Starts as {0}, or with `no_loop_pays` where that was checked. */
 typedef struct {
     double residual; /* when it last halved */
     uint32_t sweeps;
+    bool no_loop_pays;
 } patience;
 
 /* Sweeps that keep one attempt at a tile short enough for Ctrl-C and a driver's watchdog. */

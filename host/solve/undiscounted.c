@@ -25,8 +25,10 @@ static relq_status refuse(const mdp *model, uint32_t state, const char *fault, r
 }
 
 /* One step of relative value iteration. The loop's best reward a step lies between the least and
- * the most that any of its states gains (Odoni). Half steps make periodic loops settle too. */
-static double bound_gain(const loop_study *study, uint32_t loop, double *least, double *most)
+ * the most that any of its states gains (Odoni), in this step and on average over all `steps`. The
+ * average is far the sooner to settle on a long ring. Half steps make periodic loops settle too. */
+static double bound_gain(const loop_study *study, uint32_t loop, double steps, double *least,
+                         double *most)
 {
     const mdp *model = study->model;
     const relq_counts *counts = model->graph->counts;
@@ -43,12 +45,17 @@ static double bound_gain(const loop_study *study, uint32_t loop, double *least, 
     }
     *least = INFINITY;
     *most = -INFINITY;
+    double least_bias = INFINITY, most_bias = -INFINITY;
     FOR_MEMBERS (state, &study->loops, loop) {
         double gain = study->gains[model->leader[*state]];
         *least = fmin(*least, gain);
         *most = fmax(*most, gain);
         study->bias[*state] += gain / 2;
+        least_bias = fmin(least_bias, study->bias[*state]);
+        most_bias = fmax(most_bias, study->bias[*state]);
     }
+    *least = fmax(*least, 2 * least_bias / steps);
+    *most = fmin(*most, 2 * most_bias / steps);
     return backups;
 }
 
@@ -58,10 +65,13 @@ static relq_status check_loop(const loop_study *study, uint32_t loop, const relq
     const links *graph = study->model->graph;
     double top_reward = 0;
     uint32_t payer = RELQ_NONE;
+    bool some_cost = false;
     FOR_MEMBERS (state, &study->loops, loop) {
         FOR_PAIRS (pair, graph->counts, *state) {
-            if (study->inside[pair] && loops_reward(graph, pair) > top_reward) {
-                top_reward = loops_reward(graph, pair);
+            double reward = study->inside[pair] ? loops_reward(graph, pair) : 0;
+            some_cost = some_cost || reward < 0;
+            if (reward > top_reward) {
+                top_reward = reward;
                 payer = *state;
             }
         }
@@ -70,20 +80,22 @@ static relq_status check_loop(const loop_study *study, uint32_t loop, const relq
         return RELQ_OK;
 
     double rounding = 1e-11 * top_reward, backups = 0;
-    while (backups < MOST_BACKUPS) {
+    for (uint32_t steps = 1; backups < MOST_BACKUPS; steps++) {
         double least, most;
-        backups += bound_gain(study, loop, &least, &most);
+        backups += bound_gain(study, loop, steps, &least, &most);
+        if (!some_cost || least > rounding)
+            return refuse(study->model, payer, "is on a loop that pays for ever", error);
         if (most < -rounding)
             return RELQ_OK;
-        if (least > rounding)
-            return refuse(study->model, payer, "is on a loop that pays for ever", error);
         if (most - least <= rounding)
-            break;
+            return refuse(
+                study->model, payer,
+                "is on a loop whose gains and losses cancel, so its total reward has no limit",
+                error);
         TRY(progress_report(progress, "checking loops", -1, error));
     }
     return refuse(study->model, payer,
-                  "is on a loop whose gains and losses cancel, so its total reward has no limit",
-                  error);
+                  "is on a loop that mixes too slowly to tell whether it pays for ever", error);
 }
 
 static relq_status check_loops(const mdp *model, arena *scratch, const relq_progress *progress,
