@@ -40,7 +40,6 @@ typedef struct {
 
 #define POOL_BITS 11
 #define POOL_SIZE (1U << POOL_BITS)
-#define WIDE_SHARE_ONE (1U << (32 - POOL_BITS))
 
 enum {
     PAIR_BOOSTED = 1,  /* some shape has a boost */
@@ -52,9 +51,9 @@ enum {
 typedef struct {
     u32 flags;
     u32 first_draw;
-    u32 pool;       /* the place of its first entry */
-    u32 wide_share; /* of WIDE_SHARE_ONE: how often the surprise is as large as the range of Q */
-    float surprise_scale;
+    u32 pool;          /* the place of its first entry */
+    float scale, most; /* a surprise is an entry times the scale, cut off at the most */
+    float wide;        /* and this is added or taken away */
 } pair_prior;
 
 /* A pair is compared with those after it in its state. */
@@ -144,8 +143,7 @@ typedef struct {
     u32 first_item, item_end;       /* the jobs, pairs or candidates of this launch */
     float gamma, one_minus_gamma;
     float target; /* the residual to reach */
-    float wide_surprise;
-    u32 padding;
+
 } launch_record;
 
 /* Extrapolation remembers this many directions: two arrays each, and two for the last round. */

@@ -8,7 +8,6 @@
 typedef struct {
     u64 seed;
     vuint sample;
-    float wide_surprise;
     __global const pair_prior *priors;
     __global const draw_record *draws;
     __global const gamma_shape *shapes;
@@ -89,14 +88,14 @@ INLINE vreal look_up(__global const float *table, vuint index)
 #endif
 }
 
-/* One word serves: its high bits pick from the pool, or give the sign of a wide surprise. */
+/* One word serves: its high bits pick from the pool, and its lowest is the sign of the wide part.
+ */
 INLINE vreal draw_surprise(const posterior_view *posterior, pair_prior prior, random_stream *stream)
 {
     vuint word = stream_next(stream);
     vreal pooled = look_up(posterior->pools + prior.pool, word >> (32 - POOL_BITS));
-    vreal wide = vreal_from_bits(bits_of((vreal)posterior->wide_surprise) ^ (word & 0x80000000U));
-    vint chance = signed_bits_of(word & (WIDE_SHARE_ONE - 1));
-    return chance < (int)prior.wide_share ? wide : prior.surprise_scale * pooled;
+    vreal wide = vreal_from_bits(bits_of((vreal)prior.wide) ^ (word << 31));
+    return vmin(prior.scale * pooled, (vreal)prior.most) + wide;
 }
 
 INLINE void draw_tile(const tile_view *tile, const posterior_view *posterior)

@@ -61,7 +61,7 @@ solve_tiles(KERNEL_ARGUMENTS)
                       .target = MODEL(u32, MODEL_TARGET),
                       .td = MODEL(float, MODEL_TD)};
     posterior_view posterior = {.seed = launch.seed,
-                                .wide_surprise = launch.wide_surprise,
+
                                 .priors = MODEL(pair_prior, MODEL_PRIORS),
                                 .draws = MODEL(draw_record, MODEL_DRAWS),
                                 .shapes = MODEL(gamma_shape, MODEL_SHAPES),

@@ -147,7 +147,7 @@ static relq_status evaluate(const review *work, double *loss, arena *scratch, re
     if (!allow_policy(work))
         return RELQ_OK;
     mdp policy;
-    if (!mdp_build(&policy, &posed->graph, posed->model.gamma, work->allowed, scratch))
+    if (!mdp_build(&policy, &posed->graph, posed->model.gamma, work->allowed, 0, scratch))
         return FAIL_MEMORY(error);
     bool trapped = false;
     if (policy.gamma == 1)

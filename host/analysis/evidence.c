@@ -4,6 +4,9 @@
 
 /* The sums resolve no less, and a difference that never varies needs a finite precision. */
 #define LEAST_SPREAD 1e-3
+/* A comparison won by this many spreads cannot rule the action out by chance, so the correction for
+ * multiple comparisons leaves it out (as in Romano, Shaikh and Wolf 2014). */
+#define CLEAR_LEAD 2.5
 
 static double sum_value(exact_sum sum)
 {
@@ -95,6 +98,8 @@ threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
     uint32_t own = known->planned->place[pair], end = rivals[own].state_end, worst = own;
 
     double reach = known->advantage[own] + allowance / posed->accuracy + 1;
+    uint32_t contests = 0;
+
     double least = INFINITY, least_precision = INFINITY;
     for (uint32_t rival = rivals[own].state_begin; rival < end; rival++) {
         if (rival == own)
@@ -102,6 +107,7 @@ threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
         uint32_t first = rival < own ? rival : own, second = rival < own ? own : rival;
         double precision = known->precision[rivals[first].first_comparison + (second - first - 1)];
         double margin = (reach - known->advantage[rival]) * precision;
+        contests += margin < CLEAR_LEAD;
         if (margin < least) {
             least = margin;
             least_precision = precision;
@@ -110,7 +116,7 @@ threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
     }
     least = least < known->counted_margin[own] ? least : known->counted_margin[own];
     return (threat){least, posed->accuracy / least_precision, pair,
-                    known->planned->laid.pair_origin[worst]};
+                    known->planned->laid.pair_origin[worst], contests};
 }
 
 double evidence_chance(const evidence *known, double margin)

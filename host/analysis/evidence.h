@@ -28,6 +28,7 @@ typedef struct {
     double margin; /* mean(Q(s,a) - Q(s,a') + allowance), in spreads; infinite with no rival */
     double spread; /* of that difference */
     uint32_t pair, rival;
+    uint32_t contests; /* rivals that it is not clearly ahead of */
 } threat;
 
 threat evidence_threat(const evidence *known, uint32_t pair, double allowance);

@@ -43,17 +43,17 @@ static pair_prior describe_pair(drawing *work, uint32_t pair)
     const layout *laid = &work->planned->laid;
     uint32_t origin = laid->pair_origin[pair];
     uint32_t begin = laid->runs[pair].first, end = laid->runs[pair + 1].first;
-    pair_prior described = {.first_draw = work->draw_count, .surprise_scale = 1};
+    pair_prior described = {.first_draw = work->draw_count, .scale = 1, .most = INFINITY};
     if (origin == RELQ_NONE) {
         described.flags = PAIR_SURPRISE;
         described.pool = POOL_STATE_VALUES * POOL_SIZE;
         return described;
     }
-    if (posed->model.idle[origin])
+    if (posed->sampled.idle[origin])
         described.flags = PAIR_IDLE;
 
     for (uint32_t slot = begin; slot < end; slot++) {
-        double td = layout_td(laid, &posed->model, posed->mean.values, pair, slot,
+        double td = layout_td(laid, &posed->sampled, posed->mean.values, pair, slot,
                               posed->mean.advantages[origin]);
         work->td[slot] = (float)(td / posed->accuracy);
         double shape = laid->weight[slot];
@@ -66,8 +66,10 @@ static pair_prior describe_pair(drawing *work, uint32_t pair)
             shape = unseen.count;
             described.flags |= PAIR_SURPRISE;
             described.pool = POOL_SURPRISES * POOL_SIZE;
-            described.wide_share = (u32)round(unseen.wide_share * WIDE_SHARE_ONE);
-            described.surprise_scale = (float)unseen.scale;
+            described.scale = (float)unseen.scale;
+
+            described.most = (float)(unseen.most / posed->accuracy);
+            described.wide = (float)(unseen.wide / posed->accuracy);
         }
         if (end - begin == 1)
             break;
@@ -88,7 +90,7 @@ static bool describe(drawing *work, arena *owner)
                               .merge_ends = !work->fitted->noisy,
                               .unseen_slot = work->fitted->unseen,
                               .settled = posed->counts->known_model};
-    if (!layout_build(laid, &posed->model, &options, owner))
+    if (!layout_build(laid, &posed->sampled, &options, owner))
         return false;
     uint32_t noise_count = work->fitted->noisy ? laid->slot_count : 0;
     work->td = ARENA_NEW(owner, float, laid->slot_count);
@@ -117,7 +119,7 @@ static bool describe(drawing *work, arena *owner)
     PLAN_ARRAY(planned, MODEL_DRAWS, work->draws, work->draw_count);
     PLAN_ARRAY(planned, MODEL_SHAPES, shapes, work->shapes.count);
     PLAN_ARRAY(planned, MODEL_POOLS, pools, POOL_COUNT * POOL_SIZE);
-    planned->launch.wide_surprise = (float)(posed->q_range / posed->accuracy);
+
     return true;
 }
 

@@ -1,11 +1,16 @@
 #include "analysis/prior.h"
 
 #include "base/order.h"
+#include "solve/loops.h"
 
 #include <math.h>
 
 /* How many observations the pooled variance of the rewards counts for. */
 #define POOLED_DEGREES 4.0
+/* A surprise of up to this many times the median is a usual one. */
+#define USUAL_MEDIANS 6
+/* Under this many visits, a pair's own spread falls well short of its true one. */
+#define FEW_VISITS 8
 
 /* Counts may be weights, so "once" is anything that rounds to 1 or less. */
 static bool seen_once(double count)
@@ -50,27 +55,26 @@ static void pool_state_values(prior *fitted, double *deviations)
     fill_pool(fitted->pools[POOL_STATE_VALUES], deviations, count);
 }
 
-/* Good and Turing: the outcomes seen once show how often a visit brings something new, and, when
- * each is left out of its pair's mean, by how much that surprises. */
-static void fit_unseen(prior *fitted, double *deviations)
+static double mean_q(const problem *posed, uint32_t pair)
+{
+    return posed->mean.values[posed->graph.pair_state[pair]] + posed->mean.advantages[pair];
+}
+
+/* Good and Turing: the outcomes seen once show how often a visit brings something new. */
+static void fit_unseen_mass(prior *fitted)
 {
     const problem *posed = fitted->posed;
     double singles[VISIT_BUCKETS] = {0}, observations[VISIT_BUCKETS] = {0}, repeated = 0;
-    size_t count = 0;
+    fitted->most_payoff = -INFINITY;
     for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++) {
         double visits = posed->graph.visits[pair];
-        if (seen_once(visits))
-            continue;
-        repeated += visits;
-        observations[bucket_of(visits)] += visits;
+        int bucket = bucket_of(visits);
+        repeated += bucket ? visits : 0;
+        observations[bucket] += visits;
         FOR_OUTCOMES (outcome, posed->counts, pair) {
-            if (!seen_once(outcome->count))
-                continue;
-            singles[bucket_of(visits)] += outcome->count;
-            double left_out =
-                problem_surprise(posed, pair, outcome) * visits / (visits - outcome->count);
-            deviations[count++] = left_out;
-            deviations[count++] = -left_out;
+            singles[bucket] += seen_once(outcome->count) ? outcome->count : 0;
+            fitted->most_payoff = fmax(
+                fitted->most_payoff, mean_q(posed, pair) + problem_surprise(posed, pair, outcome));
         }
     }
     for (int bucket = 0; bucket < VISIT_BUCKETS; bucket++) {
@@ -79,7 +83,66 @@ static void fit_unseen(prior *fitted, double *deviations)
             fmin((singles[source] + 0.5) / (observations[source] + 1), 0.5);
     }
     fitted->wide_mass = 0.5 / (1 + repeated);
-    fill_pool(fitted->pools[POOL_SURPRISES], deviations, count);
+}
+
+/* The value of a state with untried actions can be far too low: it may seem to have no way out. */
+static bool leads_to_known_values(const problem *posed, uint32_t pair)
+{
+    FOR_OUTCOMES (outcome, posed->counts, pair)
+        if (!outcome->terminated && posed->settings.untried == RELQ_UNTRIED_UNKNOWN &&
+            counts_tried(posed->counts, outcome->next) < posed->counts->actions.label_count)
+            return false;
+    return true;
+}
+
+/* The size by which each outcome seen once surprises the rest of its pair. Where the values are in
+ * doubt, they add at most `limit` to the reward's own surprise. Returns how many there are. */
+static size_t list_surprises(const problem *posed, double limit, double *sizes)
+{
+    size_t count = 0;
+    for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++) {
+        double visits = posed->graph.visits[pair];
+        if (seen_once(visits))
+            continue;
+        bool known = leads_to_known_values(posed, pair);
+        double reward = loops_reward(&posed->graph, pair);
+        FOR_OUTCOMES (outcome, posed->counts, pair) {
+            if (!seen_once(outcome->count))
+                continue;
+            double leaving_out = visits / fmax(visits - outcome->count, 0.5);
+            double size = leaving_out * fabs(problem_surprise(posed, pair, outcome));
+            if (!known && !outcome->terminated)
+                size = fmin(size, limit + leaving_out * fabs(outcome->reward_mean - reward));
+            sizes[count++] = size;
+        }
+    }
+    return count;
+}
+
+static void pool_surprises(prior *fitted, double *sizes)
+{
+    size_t count = list_surprises(fitted->posed, INFINITY, sizes);
+    if (count == 0)
+        return;
+    double usual = USUAL_MEDIANS * order_select(sizes, count, count / 2);
+    list_surprises(fitted->posed, usual > 0 ? usual : INFINITY, sizes);
+    /* A rare large loss lowers many pairs a little, where drawing it from the pool would lower a
+     * few by much, too seldom to hold a verdict back. So its variance is also spread over every
+     * draw. */
+    double rare_variance = 0;
+    for (size_t at = 0; at < count; at++)
+        rare_variance += sizes[at] > 1.5 * usual ? sizes[at] * sizes[at] / (double)count : 0;
+    for (size_t at = 0; at < count; at++) {
+        sizes[at] = sqrt(sizes[at] * sizes[at] + 0.5 * rare_variance);
+        sizes[count + at] = -sizes[at];
+    }
+    fill_pool(fitted->pools[POOL_SURPRISES], sizes, 2 * count);
+}
+
+/* Fractional counts can hold a spread with less than two observations. */
+static double own_degrees(const relq_outcome *outcome)
+{
+    return fmax(outcome->count - 1, outcome->reward_scatter > 0 ? outcome->count / 2 : 0);
 }
 
 /* The counts keep two moments of each reward. The fourth shows in how the outcomes' variances
@@ -92,12 +155,12 @@ static void fit_rewards(prior *fitted)
     double scatter = 0, degrees = 0;
     for (uint32_t o = 0; o < counts->outcome_count; o++) {
         scatter += counts->outcomes[o].reward_scatter;
-        degrees += fmax(counts->outcomes[o].count - 1, 0);
+        degrees += own_degrees(&counts->outcomes[o]);
     }
     fitted->noisy = scatter > 0;
     if (!fitted->noisy)
         return;
-    double variance = fitted->reward_variance = scatter / fmax(degrees, 1);
+    double variance = fitted->reward_variance = scatter / degrees;
     double kurtosis = 0, repeated = 0;
     for (uint32_t o = 0; o < counts->outcome_count; o++) {
         double n = counts->outcomes[o].count;
@@ -121,8 +184,10 @@ bool prior_fit(prior *fitted, const problem *posed)
     if (!deviations)
         return false;
     fitted->unseen = posed->settings.prior == RELQ_PRIOR_AUTO;
-    if (fitted->unseen)
-        fit_unseen(fitted, deviations);
+    if (fitted->unseen) {
+        fit_unseen_mass(fitted);
+        pool_surprises(fitted, deviations);
+    }
     if (posed->graph.open_count)
         pool_state_values(fitted, deviations);
     fit_rewards(fitted);
@@ -132,28 +197,38 @@ bool prior_fit(prior *fitted, const problem *posed)
 
 unseen_outcome prior_unseen(const prior *fitted, uint32_t pair)
 {
-    double visits = fitted->posed->graph.visits[pair];
-    double mass = fitted->unseen_mass[bucket_of(visits)];
-    /* At least 1/2, or many deterministic pairs would hide a few random ones. Shapes between 1/2
-     * and 1 are slow to draw, and are rounded. */
-    double count = visits * mass / (1 - mass);
-    count = count < 0.75 ? 0.5 : fmax(count, 1);
-    return (unseen_outcome){count, fmin(fitted->wide_mass * (visits + count) / count, 1), 1};
+    const problem *posed = fitted->posed;
+    double visits = posed->graph.visits[pair], mass = fitted->unseen_mass[bucket_of(visits)];
+    /* The outcomes seen already vary as much as the unseen ones would, so the pseudo-count only has
+     * to make up for a small sample. It is never under 1/2, or many deterministic pairs would hide
+     * a few random ones. */
+    double count = fmin(visits * mass / (1 - mass), visits < FEW_VISITS ? 1.5 : 0.5);
+    count = fmax(round(2 * count) / 2, 0.5);
+    /* Where repeats are scarce, the pool proves little, and a surprise may span the whole range. As
+     * they add up it shrinks, and stops heeding an outlier such as one huge penalty. */
+    double wide_share = fmin(fitted->wide_mass * (visits + count) / count, 1);
+    double range = posed->usual_range > 0
+                       ? posed->usual_range * pow(posed->q_range / posed->usual_range, wide_share)
+                       : 0;
+    return (unseen_outcome){.count = count,
+                            .scale = seen_once(visits) && count >= 1 ? M_SQRT2 : 1,
+                            .most = fitted->most_payoff - mean_q(posed, pair),
+                            .wide = range * pow(wide_share, 0.75)};
 }
 
 reward_doubt prior_reward(const prior *fitted, const relq_outcome *outcome)
 {
-    double n = outcome->count, own_degrees = fmax(n - 1, 0);
+    double n = outcome->count, own = own_degrees(outcome);
     if (!fitted->unseen) {
         /* Under 3 degrees t has no variance, and the moments of Q would mean nothing. */
-        double variance = own_degrees > 0 ? outcome->reward_scatter / own_degrees : 0;
-        return (reward_doubt){sqrt(variance / n), fmax(own_degrees, 3)};
+        double variance = own > 0 ? outcome->reward_scatter / own : 0;
+        return (reward_doubt){sqrt(variance / n), fmax(own, 3)};
     }
     /* Half a rare reward may be still to come, but no more than makes this outcome an average one.
      */
     double unseen = fmin(fitted->outlier_scatter / 2, n * fitted->reward_variance);
     double scatter =
         outcome->reward_scatter + fmax(POOLED_DEGREES * fitted->reward_variance, unseen);
-    double degrees = own_degrees + POOLED_DEGREES;
+    double degrees = own + POOLED_DEGREES;
     return (reward_doubt){sqrt(scatter / degrees / n), degrees};
 }

@@ -15,6 +15,7 @@ typedef struct {
     double unseen_mass[VISIT_BUCKETS];   /* by log2 of a pair's visits */
     double wide_mass;                    /* goes to a surprise as large as the range of Q */
     double pools[POOL_COUNT][POOL_SIZE]; /* equally likely deviations from the mean */
+    double most_payoff;                  /* of the outcomes seen */
     bool noisy;                          /* some outcome's reward varies */
     double reward_variance;              /* pooled over all outcomes */
     double outlier_scatter; /* what one rare reward would add to an outcome's scatter */
@@ -23,9 +24,8 @@ typedef struct {
 bool prior_fit(prior *fitted, const problem *posed);
 
 typedef struct {
-    double count;      /* the pseudo-count of its Dirichlet weight */
-    double wide_share; /* of its draws */
-    double scale;      /* of the pool's surprises */
+    double count;             /* the pseudo-count of its Dirichlet weight */
+    double scale, most, wide; /* its surprise, as in pair_prior */
 } unseen_outcome;
 
 unseen_outcome prior_unseen(const prior *fitted, uint32_t pair);

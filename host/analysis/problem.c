@@ -8,6 +8,9 @@
 #include <math.h>
 
 #define DEFAULT_GAMMA 0.99
+/* The visits after which the default prior accepts that a pair has no surprise in store, where it
+ * has no way to draw one. */
+#define WELL_SEEN 100
 
 relq_analysis_settings relq_analysis_defaults(void)
 {
@@ -79,6 +82,19 @@ static double largest_spread(const problem *posed, span *rewards)
     return spread;
 }
 
+static bool doubts(const problem *posed)
+{
+    return posed->settings.prior == RELQ_PRIOR_AUTO && !posed->counts->known_model;
+}
+
+static bool all_well_seen(const problem *posed)
+{
+    for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++)
+        if (posed->graph.visits[pair] < WELL_SEEN)
+            return false;
+    return true;
+}
+
 static void choose_scales(problem *posed, double *gaps)
 {
     const relq_counts *counts = posed->counts;
@@ -105,6 +121,10 @@ static void choose_scales(problem *posed, double *gaps)
     if (isnan(settings->max_loss))
         settings->max_loss = 10 * settings->tolerance;
     posed->q_range = q.high - q.low;
+    posed->usual_range = fmin(posed->q_range, values.high - values.low + 4 * median_gap);
+    posed->unscaled = doubts(posed) && (posed->graph.open_count
+                                            ? values.high - values.low <= rounding
+                                            : posed->q_range <= rounding && !all_well_seen(posed));
     posed->rewards_differ = rewards.high > rewards.low;
 
     /* One huge penalty, or a large reward at every step, stretches the range; the gaps and the
@@ -129,7 +149,11 @@ relq_status problem_prepare(problem *posed, const relq_counts *counts,
     if (isnan(settings->gamma))
         posed->settings.gamma = isnan(counts->gamma) ? DEFAULT_GAMMA : counts->gamma;
     if (!links_build(&posed->graph, counts, owner) ||
-        !mdp_build(&posed->model, &posed->graph, posed->settings.gamma, NULL, owner))
+        !mdp_build(&posed->model, &posed->graph, posed->settings.gamma, NULL, 0, owner))
+        return FAIL_MEMORY(error);
+    posed->sampled = posed->model;
+    if (posed->settings.gamma == 1 && doubts(posed) &&
+        !mdp_build(&posed->sampled, &posed->graph, 1, NULL, WELL_SEEN, owner))
         return FAIL_MEMORY(error);
     if (counts->known_model) {
         posed->settings.samples = 1;

@@ -11,10 +11,15 @@ typedef struct {
     relq_analysis_settings settings; /* with every default filled in */
     links graph;
     mdp model;
+    mdp sampled; /* the same, less the free loops that are too seldom seen to rely on */
     solution mean;
-    double q_range;  /* of the posterior-mean Q */
-    double accuracy; /* asked of the solver; also the kernels' unit, and the width of a tie */
+    double q_range;     /* of the posterior-mean Q */
+    double usual_range; /* that, with no more room below the values than four median gaps */
+    double accuracy;    /* asked of the solver; also the kernels' unit, and the width of a tie */
     bool rewards_differ;
+    /* The data is thin and its values are all equal, so nothing says how large a surprise may be.
+     */
+    bool unscaled;
 } problem;
 
 relq_status problem_prepare(problem *posed, const relq_counts *counts,

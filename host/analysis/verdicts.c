@@ -59,7 +59,7 @@ static bool weigh_candidates(const judge *deciding, const test_contexts *test, u
 
 typedef struct {
     uint32_t met_count; /* actions tried in some state */
-    double comparisons;
+
     bool complete; /* every action was tried in every state */
 } coverage;
 
@@ -70,7 +70,7 @@ static coverage find_threats(judge *deciding, const test_contexts *test, uint32_
     const relq_counts *counts = posed->counts;
     coverage covered = {.complete = true};
     FOR_MEMBERS (state, &test->states, context) {
-        covered.comparisons += counts_tried(counts, *state) - 1;
+
         covered.complete &= counts_tried(counts, *state) == counts->actions.label_count;
         FOR_PAIRS (pair, counts, *state) {
             uint32_t action = counts->pair_action[pair];
@@ -79,16 +79,19 @@ static coverage find_threats(judge *deciding, const test_contexts *test, uint32_
             bool first = deciding->tried_in[action]++ == 0;
             if (first)
                 deciding->met[covered.met_count++] = action;
+            uint32_t contests = found.contests + (first ? 0 : deciding->threats[action].contests);
             if (first || found.margin < deciding->threats[action].margin)
                 deciding->threats[action] = found;
+            deciding->threats[action].contests = contests;
         }
     }
     return covered;
 }
 
 /* The threat to the action that is hardest to rule out; NULL if no action is available throughout.
- */
-static const threat *weakest_threat(const judge *deciding, coverage covered, uint32_t state_count)
+ * `p_value` is the largest of the actions' own. */
+static const threat *weakest_threat(const judge *deciding, coverage covered, uint32_t state_count,
+                                    double *p_value)
 {
     bool must_be_common = deciding->known->posed->settings.untried == RELQ_UNTRIED_UNAVAILABLE;
     const threat *weakest = NULL;
@@ -98,6 +101,10 @@ static const threat *weakest_threat(const judge *deciding, coverage covered, uin
             continue;
         if (!weakest || deciding->threats[action].margin > weakest->margin)
             weakest = &deciding->threats[action];
+        const threat *own = &deciding->threats[action];
+        *p_value =
+            fmax(*p_value,
+                 fmin(evidence_chance(deciding->known, own->margin) * fmax(own->contests, 1), 1));
     }
     return weakest;
 }
@@ -133,6 +140,8 @@ static relq_reason explain(const judge *deciding, const test_contexts *test, uin
             needs_note_untried(deciding->wanted, *state);
         return RELQ_REASON_UNTRIED;
     }
+    if (posed->unscaled)
+        return RELQ_REASON_FEW_VISITS;
     if (!weakest || weakest->spread <= NEAR_TIE_SPREAD * posed->settings.tolerance)
         return RELQ_REASON_NEAR_TIE;
     const double *visits = posed->graph.visits;
@@ -153,17 +162,14 @@ relq_context judge_context(judge *deciding, const test_contexts *test, uint32_t 
                         .witness_actions = {RELQ_NONE, RELQ_NONE}};
     bool qualified = weigh_candidates(deciding, test, context, &row);
     coverage covered = find_threats(deciding, test, context);
-    const threat *weakest = weakest_threat(deciding, covered, row.state_count);
+    const threat *weakest = weakest_threat(deciding, covered, row.state_count, &row.p_value);
 
     bool unknown = posed->settings.untried == RELQ_UNTRIED_UNKNOWN;
     if (unknown && covered.met_count < posed->counts->actions.label_count)
         row.p_value = 1; /* an action tried nowhere is ruled out nowhere */
-    else if (weakest)
-        row.p_value = fmin(
-            evidence_chance(deciding->known, weakest->margin) * fmax(covered.comparisons, 1), 1);
 
     bool untried = unknown && !covered.complete, enough = judge_has_enough_samples(posed);
-    if (enough && qualified && !untried) {
+    if (enough && qualified && !untried && !posed->unscaled) {
         row.verdict = RELQ_IRRELEVANT;
     } else if (enough && row.p_value < 1 - posed->settings.confidence) {
         row.verdict = RELQ_RELEVANT;

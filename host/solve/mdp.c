@@ -4,12 +4,13 @@
 
 #include <string.h>
 
-static bool merge_free_loops(mdp *model)
+static bool merge_free_loops(mdp *model, double idle_visits)
 {
     const links *graph = model->graph;
     const relq_counts *counts = graph->counts;
     for (uint32_t pair = 0; pair < counts->pair_count; pair++)
-        model->idle[pair] = mdp_allows(model, pair) && loops_reward(graph, pair) == 0;
+        model->idle[pair] = mdp_allows(model, pair) && graph->visits[pair] >= idle_visits &&
+                            loops_reward(graph, pair) == 0;
     if (!loops_find(graph, model->idle, model->component))
         return false;
 
@@ -25,7 +26,8 @@ static bool merge_free_loops(mdp *model)
     return true;
 }
 
-bool mdp_build(mdp *model, const links *graph, double gamma, const bool *allowed, arena *owner)
+bool mdp_build(mdp *model, const links *graph, double gamma, const bool *allowed,
+               double idle_visits, arena *owner)
 {
     const relq_counts *counts = graph->counts;
     *model = (mdp){.graph = graph,
@@ -38,7 +40,7 @@ bool mdp_build(mdp *model, const links *graph, double gamma, const bool *allowed
         return false;
     for (uint32_t state = 0; state < counts->state_count; state++)
         model->leader[state] = state;
-    if (gamma == 1 && !merge_free_loops(model))
+    if (gamma == 1 && !merge_free_loops(model, idle_visits))
         return false;
     model->component_count = links_components(graph, allowed, model->component);
     return model->component_count != RELQ_NONE;

@@ -17,7 +17,9 @@ typedef struct {
     uint32_t component_count;
 } mdp;
 
-bool mdp_build(mdp *model, const links *graph, double gamma, const bool *allowed, arena *owner);
+/* Only pairs with at least `idle_visits` can be idle. */
+bool mdp_build(mdp *model, const links *graph, double gamma, const bool *allowed,
+               double idle_visits, arena *owner);
 
 static inline bool mdp_allows(const mdp *model, uint32_t pair)
 {

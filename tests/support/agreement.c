@@ -43,21 +43,11 @@ static void check_moments(const sampled *drawn)
     }
 }
 
-static bool shares_context(const relq_counts *counts, const relq_test *test, uint32_t a, uint32_t b)
-{
-    for (uint32_t v = 0; v < counts->variable_count; v++)
-        if (!test->ignored[v] && counts_state(counts, a)[v] != counts_state(counts, b)[v])
-            return false;
-    return true;
-}
-
 static double allowance(const sampled *drawn, const relq_test *test, uint32_t state, uint32_t pair)
 {
-    double staying = 0;
-    FOR_OUTCOMES (outcome, drawn->counts, pair)
-        if (!outcome->terminated && shares_context(drawn->counts, test, state, outcome->next))
-            staying += outcome->count / counts_visits(drawn->counts, pair);
-    return drawn->analysis->settings.tolerance * (1 - drawn->analysis->settings.gamma * staying);
+    const relq_analysis_settings *settings = &drawn->analysis->settings;
+    return settings->tolerance *
+           (1 - settings->gamma * staying_share(drawn->counts, test, state, pair));
 }
 
 /* The score and p_irrelevant, straight from their definitions, with values within `tie` equal. */

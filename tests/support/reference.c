@@ -1,5 +1,6 @@
 #include "support/reference.h"
 
+#include "model/counts.h"
 #include "support/testing.h"
 
 #include <stdlib.h>
@@ -110,4 +111,23 @@ void reference_free(reference *model)
     free(model->values);
     free(model->q);
     free(model->policy);
+}
+
+bool shares_context(const relq_counts *counts, const relq_test *test, uint32_t a, uint32_t b)
+{
+    for (uint32_t v = 0; v < counts->variable_count; v++)
+        if (!test->ignored[v] && counts_state(counts, a)[v] != counts_state(counts, b)[v])
+            return false;
+    return true;
+}
+
+double staying_share(const relq_counts *counts, const relq_test *test, uint32_t state,
+                     uint32_t pair)
+{
+    double staying = 0;
+    for (uint32_t o = counts->first_outcome[pair]; o < counts->first_outcome[pair + 1]; o++)
+        if (!counts->outcomes[o].terminated &&
+            shares_context(counts, test, state, counts->outcomes[o].next))
+            staying += counts->outcomes[o].count;
+    return staying / counts_visits(counts, pair);
 }

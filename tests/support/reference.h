@@ -3,7 +3,7 @@
 #ifndef RELQ_TESTS_REFERENCE_H
 #define RELQ_TESTS_REFERENCE_H
 
-#include "relq/counts.h"
+#include "relq/analysis.h"
 
 /* Q(s,a) = bonus + the sum over outcomes of probability * (reward + gamma V(next)). */
 typedef struct {
@@ -22,5 +22,10 @@ reference reference_new(const relq_counts *counts, double gamma);
 void reference_evaluate(reference *model);
 void reference_solve(reference *model);
 void reference_free(reference *model);
+
+bool shares_context(const relq_counts *counts, const relq_test *test, uint32_t a, uint32_t b);
+/* The chance that a pair leads to a state of the same context. */
+double staying_share(const relq_counts *counts, const relq_test *test, uint32_t state,
+                     uint32_t pair);
 
 #endif

@@ -80,10 +80,9 @@ static double next_surprise(const plan *planned, pair_prior prior, stream *extra
 {
     const float *pools = planned->arrays[MODEL_POOLS].data;
     uint32_t word = next_word(extras);
-    if (word % WIDE_SHARE_ONE < prior.wide_share)
-        return word >> 31 ? -planned->posed->q_range : planned->posed->q_range;
-    return planned->posed->accuracy * prior.surprise_scale *
-           pools[prior.pool + word / WIDE_SHARE_ONE];
+    double pooled = (double)prior.scale * pools[prior.pool + (word >> (32 - POOL_BITS))];
+    return planned->posed->accuracy *
+           (fmin(pooled, prior.most) + (word % 2 ? -prior.wide : prior.wide));
 }
 
 static void replay_pair(const replaying *work, uint32_t pair, stream *extras)
