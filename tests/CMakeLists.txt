@@ -34,3 +34,18 @@ if(OCLGRIND)
   add_test(NAME test_races COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/device/races.sh ${OCLGRIND}
                                    $<TARGET_FILE:relq-gpu>)
 endif()
+
+# tests/fuzz/NAME.c becomes fuzz_NAME. Other builds only compile it, so that it keeps compiling.
+add_custom_target(fuzzers)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(RELQ_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE test_settings)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
