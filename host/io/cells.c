@@ -1,6 +1,7 @@
 #include "io/cells.h"
 
 #include "base/error.h"
+#include "io/formula.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,6 +19,12 @@ relq_status cell_blame(const cell_reader *reader, const table_row *row, uint32_t
         error_prefix(reader->error, "line %zu, column %u (%.60s): ", row->line, column + 1,
                      reader->header->cells[column].text);
     return status;
+}
+
+table_cell cell_unguarded(table_cell cell)
+{
+    bool guarded = cell.text[0] == '\'' && looks_like_formula(cell.text);
+    return (table_cell){cell.text + guarded, cell.length - guarded};
 }
 
 static bool is_one_of(table_cell cell, const char *const *words,
@@ -137,7 +144,9 @@ static relq_status check_comma_label(cell_reader *reader, const table_row *row, 
 relq_status cell_label(cell_reader *reader, const table_row *row, uint32_t column,
                        char buffer[DECIMAL_TEXT_BYTES], table_cell *label)
 {
-    *label = row->cells[column];
+    *label = reader->export ? cell_unguarded(row->cells[column]) : row->cells[column];
+    if (cell_is_literal(reader, row, column) || label->text != row->cells[column].text)
+        return RELQ_OK;
     if (cell_is_missing(*label, false))
         return refuse_value(reader, row, column, "a label");
     decimal number;

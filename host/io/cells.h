@@ -13,10 +13,11 @@ typedef struct {
     char text[16];
 } mark_evidence;
 
-/* Starts with its first three fields set, and the others zero. */
+/* Starts with its first four fields set, and the others zero. */
 typedef struct {
     const table_row *header;
     char delimiter;
+    bool export; /* quoted labels are literal, and formulas are behind an apostrophe */
     relq_error *error;
     mark_evidence point, comma;
     interner comma_labels, comma_spellings;
@@ -25,6 +26,14 @@ typedef struct {
 /* Puts the cell's place in front of the error that is already set, and returns `status`. */
 relq_status cell_blame(const cell_reader *reader, const table_row *row, uint32_t column,
                        relq_status status);
+
+static inline bool cell_is_literal(const cell_reader *reader, const table_row *row, uint32_t column)
+{
+    return reader->export && row->quoted[column] && row->cells[column].length;
+}
+
+/* Without the apostrophe that keeps a spreadsheet from running it. */
+table_cell cell_unguarded(table_cell cell);
 
 /* Empty, NA, NaN and the like; `loosely` adds words such as None that may also be labels. */
 bool cell_is_missing(table_cell cell, bool loosely);

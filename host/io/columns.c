@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/interner.h"
-#include "io/decimal.h"
+#include "io/cells.h"
 #include "relq/counts.h"
 
 #include <ctype.h>
@@ -34,6 +34,9 @@ static const struct {
                     "num_transitions multiplicity repeats ",
                     " count counts freq frequency weight weights visits occurrences "},
     [ROLE_PROBABILITY] = {"probability", " p pr ", " prob probs proba probability probabilities "},
+    [ROLE_SCATTER] = {"reward_scatter", "", ""},
+    [ROLE_STARTS] = {"starts", "", ""},
+    [ROLE_GAMMA] = {"gamma", "", ""},
 };
 
 /* As in step_count and action_prob, which are not about how often a transition happens. */
@@ -195,13 +198,48 @@ static relq_status fail_lacking(const planner *work, const char *what)
                 what, names, used < sizeof names ? "" : "...");
 }
 
+/* An export as it was written goes by position, so that its variables may have any names. */
+static bool claim_export(planner *work)
+{
+    const table_cell *cells = work->header->cells;
+    column_plan *plan = work->plan;
+    uint32_t role[ROLE_TOTAL], end = work->header->count;
+    memset(role, 0xff, sizeof role);
+    for (column_role named; end && (named = role_named(cells[end - 1].text)) < ROLE_TOTAL;) {
+        if (role[named] != RELQ_NONE)
+            return false;
+        role[named] = --end;
+    }
+    uint32_t count = end / 2;
+    if (!count || end % 2 == 0 || role[ROLE_SCATTER] == RELQ_NONE ||
+        role[ROLE_REWARD] == RELQ_NONE || role[ROLE_ACTION] != RELQ_NONE ||
+        role_named(cells[count].text) != ROLE_ACTION ||
+        (role[ROLE_COUNT] != RELQ_NONE && role[ROLE_PROBABILITY] != RELQ_NONE))
+        return false;
+    for (uint32_t v = 0; v < count; v++) {
+        const char *twin = cells[count + 1 + v].text;
+        plan->names[v] = cell_unguarded(cells[v]).text;
+        if (strncmp(twin, NEXT, NEXT_BYTES) != 0 || strcmp(twin + NEXT_BYTES, plan->names[v]) != 0)
+            return false;
+        plan->state[v] = v;
+        plan->next[v] = count + 1 + v;
+    }
+    role[ROLE_ACTION] = plan->variable_count = count;
+    memcpy(plan->role, role, sizeof role);
+    return true;
+}
+
 static relq_status assign(planner *work, arena *owner)
 {
     column_plan *plan = work->plan;
+    if (claim_export(work))
+        return RELQ_OK;
     TRY(index_names(work));
     TRY(claim_variables(work, owner));
     for (column_role role = 0; role < ROLE_TOTAL; role++)
         TRY(claim(work, roles[role].name, &plan->role[role]));
+    if (plan->role[ROLE_SCATTER] == RELQ_NONE)
+        plan->role[ROLE_STARTS] = plan->role[ROLE_GAMMA] = RELQ_NONE;
     if (plan->role[ROLE_ACTION] == RELQ_NONE)
         return fail_lacking(work, "'action' column");
     if (plan->role[ROLE_REWARD] == RELQ_NONE)

@@ -12,6 +12,9 @@ typedef enum {
     ROLE_TRUNCATED,
     ROLE_COUNT,
     ROLE_PROBABILITY,
+    ROLE_SCATTER,
+    ROLE_STARTS,
+    ROLE_GAMMA,
     ROLE_TOTAL
 } column_role;
 

@@ -36,7 +36,8 @@ static relq_status work_out_state(label_lookup *lookup, const table_row *row,
     relq_error *error = lookup->cells->error;
     *state = RELQ_NONE;
     for (uint32_t v = 0; may_be_absent && v < lookup->variable_count; v++)
-        if (cell_is_missing(row->cells[columns[v]], true))
+        if (!cell_is_literal(lookup->cells, row, columns[v]) &&
+            cell_is_missing(row->cells[columns[v]], !lookup->cells->export))
             return RELQ_OK;
     if (!ARRAY_RESERVE(lookup->labels, lookup->label_capacity, lookup->variable_count))
         return FAIL_MEMORY(error);
@@ -77,6 +78,10 @@ static const char *join_cells(label_lookup *lookup, const table_row *row, const 
 relq_status lookup_state(label_lookup *lookup, const table_row *row, const uint32_t *columns,
                          bool may_be_absent, uint32_t *state)
 {
+    /* The cache goes by the text alone, without its quotes. */
+    for (uint32_t v = 0; lookup->cells->export && v < lookup->variable_count; v++)
+        if (row->quoted[columns[v]])
+            return work_out_state(lookup, row, columns, may_be_absent, state);
     spelling_cache *cache = may_be_absent ? &lookup->last_states : &lookup->states;
     size_t length;
     const char *key = join_cells(lookup, row, columns, &length);
@@ -92,14 +97,15 @@ relq_status lookup_action(label_lookup *lookup, const table_row *row, uint32_t c
                           uint32_t *action)
 {
     table_cell cell = row->cells[column], label;
-    if (recall(&lookup->actions, cell.text, cell.length, action))
+    bool literal = cell_is_literal(lookup->cells, row, column);
+    if (!literal && recall(&lookup->actions, cell.text, cell.length, action))
         return RELQ_OK;
     relq_error *error = lookup->cells->error;
     char buffer[DECIMAL_TEXT_BYTES];
     TRY(cell_label(lookup->cells, row, column, buffer, &label));
     TRY(cell_blame(lookup->cells, row, column,
                    relq_builder_action(lookup->builder, label.text, label.length, action, error)));
-    return remember(&lookup->actions, cell.text, cell.length, *action, error);
+    return literal ? RELQ_OK : remember(&lookup->actions, cell.text, cell.length, *action, error);
 }
 
 relq_status lookup_finished_state(label_lookup *lookup, const relq_counts *counts,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <csv.h>
+#include <string.h>
 
 enum { MAX_ROW_BYTES = 1 << 24, MAX_CELLS = 1 << 16 };
 
@@ -15,10 +16,12 @@ struct tokeniser {
     size_t line;       /* where the row in hand begins */
     size_t inner_ends; /* line ends within its quoted cells */
     bool after_return; /* the last row ended in CR, so an LF now ends no further line */
+    bool notes_quotes, in_quotes;
     uint32_t count;
     size_t used;
     /* Sized to the limits: pages that no row reaches cost nothing. */
     table_cell cells[MAX_CELLS];
+    bool quoted[MAX_CELLS];
     char text[MAX_ROW_BYTES];
 };
 
@@ -44,7 +47,13 @@ void tokeniser_start(tokeniser *rows, char delimiter, size_t line, row_handler h
     rows->status = RELQ_OK;
     rows->line = line;
     rows->inner_ends = rows->used = rows->count = 0;
-    rows->after_return = false;
+    rows->after_return = rows->in_quotes = false;
+    rows->notes_quotes = true;
+}
+
+void tokeniser_note_quotes(tokeniser *rows, bool on)
+{
+    rows->notes_quotes = on;
 }
 
 static size_t count_line_ends(const char *text, size_t length, bool after_return)
@@ -86,6 +95,8 @@ static void take_cell(void *bytes, size_t length, void *user)
     copy[length] = '\0';
     if (control)
         rows->inner_ends += count_line_ends(copy, length, false);
+    rows->quoted[rows->count] = rows->in_quotes;
+    rows->in_quotes = false;
     rows->cells[rows->count++] = (table_cell){copy, length};
     rows->used += length + 1;
 }
@@ -94,14 +105,15 @@ static void take_row(int ending, void *user)
 {
     tokeniser *rows = user;
     if (rows->status == RELQ_OK && rows->used > rows->count)
-        rows->status = rows->handler(rows->user, &(table_row){rows->cells, rows->count, rows->line},
-                                     rows->error);
+        rows->status = rows->handler(
+            rows->user, &(table_row){rows->cells, rows->count, rows->line, rows->quoted},
+            rows->error);
     rows->line += rows->inner_ends + (ending != '\n' || !rows->after_return || rows->count);
     rows->after_return = ending == '\r';
     rows->inner_ends = rows->used = rows->count = 0;
 }
 
-relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length)
+static relq_status parse(tokeniser *rows, const char *text, size_t length)
 {
     if (csv_parse(&rows->parser, text, length, take_cell, take_row, rows) < length) {
         if (csv_error(&rows->parser) != CSV_EPARSE)
@@ -112,6 +124,19 @@ relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length)
     if (csv_get_buffer_size(&rows->parser) > MAX_ROW_BYTES)
         refuse_long_row(rows);
     return rows->status;
+}
+
+/* libcsv does not say which cells were quoted. But strict text has quotes in those cells alone,
+ * and a cell is handed over only after its last, so stopping behind each quote shows them. */
+relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length)
+{
+    const char *end = text + length, *quote;
+    while (rows->notes_quotes && (quote = memchr(text, '"', (size_t)(end - text)))) {
+        TRY(parse(rows, text, (size_t)(quote + 1 - text)));
+        rows->in_quotes = true;
+        text = quote + 1;
+    }
+    return parse(rows, text, (size_t)(end - text));
 }
 
 relq_status tokeniser_finish(tokeniser *rows)

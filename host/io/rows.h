@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     const table_cell *cells;
     uint32_t count;
-    size_t line; /* where it begins */
+    size_t line;        /* where it begins */
+    const bool *quoted; /* [cell]; holds only while the tokeniser notes quotes */
 } table_row;
 
 typedef relq_status (*row_handler)(void *user, const table_row *row, relq_error *error);
@@ -27,6 +28,9 @@ tokeniser *tokeniser_new(void);
 /* Begins a text at `line`, forgetting any earlier text and its failure. */
 void tokeniser_start(tokeniser *rows, char delimiter, size_t line, row_handler handler, void *user,
                      relq_error *error);
+
+/* On at the start of a text. It slows a text that has many quotes. */
+void tokeniser_note_quotes(tokeniser *rows, bool on);
 
 /* The text may be cut anywhere. Both return the first failure, the handler's included. */
 relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length);

@@ -29,8 +29,12 @@ static relq_status take_header(table_reader *table, const table_row *row, relq_e
     }
     if (table->owner.failed)
         return FAIL_MEMORY(error);
-    table->header = (table_row){cells, row->count, row->line};
-    return table->visitor->begin(table->visitor->user, &table->header, table->delimiter, error);
+    table->header = (table_row){cells, row->count, row->line, NULL};
+    bool wants_quotes = false;
+    TRY(table->visitor->begin(table->visitor->user, &table->header, table->delimiter, &wants_quotes,
+                              error));
+    tokeniser_note_quotes(table->rows, wants_quotes);
+    return RELQ_OK;
 }
 
 static uint32_t filled_width(const table_row *row)
@@ -83,7 +87,8 @@ static relq_status take_row(void *user, const table_row *row, relq_error *error)
                                 : filled_width(row) <= table->header.count;
     if (row->count != table->width || !fits)
         return fail_ragged(table, row, error);
-    table_row data = {row->cells + table->numbered, row->count - table->numbered, row->line};
+    table_row data = {row->cells + table->numbered, row->count - table->numbered, row->line,
+                      row->quoted + table->numbered};
     return table->visitor->row(table->visitor->user, &data, error);
 }
 
@@ -114,7 +119,8 @@ static relq_status stream(table_reader *table, relq_error *error)
         return FAIL(error, RELQ_BAD_DATA, "%s",
                     table->header.cells ? "there are no rows under the header" : "it is empty");
     if (table->numbered && table->row_count == 1)
-        return fail_ragged(table, &(table_row){NULL, table->width, table->first_line}, error);
+        return fail_ragged(table, &(table_row){.count = table->width, .line = table->first_line},
+                           error);
     return table->visitor->end(table->visitor->user, error);
 }
 

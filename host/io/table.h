@@ -8,7 +8,8 @@
 typedef struct {
     header_score score;
     /* The header is a copy, which stays valid until table_read returns. */
-    relq_status (*begin)(void *user, const table_row *header, char delimiter, relq_error *error);
+    relq_status (*begin)(void *user, const table_row *header, char delimiter, bool *wants_quotes,
+                         relq_error *error);
     row_handler row;
     relq_status (*end)(void *user, relq_error *error);
     void *user;

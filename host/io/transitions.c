@@ -17,6 +17,7 @@ typedef struct {
     label_lookup lookup;
     probability_sums sums;
     arrivals arrived;
+    double gamma;
     relq_counts *counts;
 } transition_reader;
 
@@ -25,12 +26,15 @@ static bool has(const transition_reader *reader, column_role role)
     return reader->plan.role[role] != RELQ_NONE;
 }
 
-static relq_status begin(void *user, const table_row *header, char delimiter, relq_error *error)
+static relq_status begin(void *user, const table_row *header, char delimiter, bool *wants_quotes,
+                         relq_error *error)
 {
     transition_reader *reader = user;
     TRY(columns_plan(header, &reader->owner, &reader->plan, error));
     uint32_t count = reader->plan.variable_count;
-    reader->cells = (cell_reader){.header = header, .delimiter = delimiter, .error = error};
+    *wants_quotes = has(reader, ROLE_SCATTER);
+    reader->cells = (cell_reader){
+        .header = header, .delimiter = delimiter, .export = *wants_quotes, .error = error};
     reader->lookup = (label_lookup){.cells = &reader->cells, .variable_count = count};
     return relq_builder_new(reader->plan.names, count, &reader->lookup.builder, error);
 }
@@ -51,10 +55,15 @@ static relq_status read_number(transition_reader *reader, const table_row *row, 
         double low, high;
     } ranges[ROLE_TOTAL] = {[ROLE_REWARD] = {-RELQ_MAX_REWARD, RELQ_MAX_REWARD},
                             [ROLE_COUNT] = {0, RELQ_MAX_COUNT},
-                            [ROLE_PROBABILITY] = {0, 1 + 1e-5}};
+                            [ROLE_PROBABILITY] = {0, 1 + 1e-5},
+                            [ROLE_SCATTER] = {0, INFINITY},
+                            [ROLE_STARTS] = {0, RELQ_MAX_COUNT},
+                            [ROLE_GAMMA] = {0, 1}};
     if (!has(reader, role))
         return RELQ_OK;
     uint32_t column = reader->plan.role[role];
+    if (role >= ROLE_SCATTER && cell_is_missing(row->cells[column], false))
+        return RELQ_OK;
     TRY(cell_number(&reader->cells, row, column, value, digits));
     if (*value >= ranges[role].low && *value <= ranges[role].high)
         return RELQ_OK;
@@ -63,6 +72,21 @@ static relq_status read_number(transition_reader *reader, const table_row *row, 
         FAIL(reader->cells.error, RELQ_BAD_DATA, "%.60s is %s; it must lie between %.3g and %.3g",
              row->cells[column].text, *value < 0 && role != ROLE_REWARD ? "negative" : "too large",
              ranges[role].low, ranges[role].high));
+}
+
+static relq_status read_export(transition_reader *reader, const table_row *row, uint32_t state,
+                               relq_outcome *outcome)
+{
+    relq_error *error = reader->cells.error;
+    double starts = 0, gamma = reader->gamma;
+    TRY(read_number(reader, row, ROLE_SCATTER, &outcome->reward_scatter, NULL));
+    TRY(read_number(reader, row, ROLE_STARTS, &starts, NULL));
+    TRY(read_number(reader, row, ROLE_GAMMA, &gamma, NULL));
+    if (!isnan(reader->gamma) && gamma != reader->gamma)
+        return cell_blame(&reader->cells, row, reader->plan.role[ROLE_GAMMA],
+                          FAIL(error, RELQ_BAD_DATA, "earlier rows have %g", reader->gamma));
+    reader->gamma = gamma;
+    return relq_builder_start(reader->lookup.builder, state, starts, error);
 }
 
 static relq_status take_row(void *user, const table_row *row, relq_error *error)
@@ -74,12 +98,17 @@ static relq_status take_row(void *user, const table_row *row, relq_error *error)
     bool truncated = false;
     int digits = 0;
     TRY(lookup_state(&reader->lookup, row, plan->state, false, &state));
+    TRY(read_number(reader, row, ROLE_COUNT, &outcome.count, NULL));
+    TRY(read_number(reader, row, ROLE_PROBABILITY, &outcome.count, &digits));
+    if (reader->cells.export) {
+        TRY(read_export(reader, row, state, &outcome));
+        if (outcome.count == 0 && !row->cells[plan->role[ROLE_ACTION]].length)
+            return RELQ_OK;
+    }
     TRY(lookup_action(&reader->lookup, row, plan->role[ROLE_ACTION], &action));
     TRY(read_number(reader, row, ROLE_REWARD, &outcome.reward_mean, NULL));
     TRY(read_flag(reader, row, ROLE_TERMINATED, &outcome.terminated));
     TRY(read_flag(reader, row, ROLE_TRUNCATED, &truncated));
-    TRY(read_number(reader, row, ROLE_COUNT, &outcome.count, NULL));
-    TRY(read_number(reader, row, ROLE_PROBABILITY, &outcome.count, &digits));
     TRY(lookup_state(&reader->lookup, row, plan->next, outcome.terminated, &outcome.next));
 
     if (has(reader, ROLE_PROBABILITY))
@@ -98,7 +127,7 @@ static relq_status end(void *user, relq_error *error)
     transition_reader *reader = user;
     TRY(cells_check_marks(&reader->cells));
     TRY(sums_check(&reader->sums, error));
-    TRY(relq_builder_finish(reader->lookup.builder, NAN, has(reader, ROLE_PROBABILITY),
+    TRY(relq_builder_finish(reader->lookup.builder, reader->gamma, has(reader, ROLE_PROBABILITY),
                             &reader->counts, error));
     if (has(reader, ROLE_TERMINATED))
         return RELQ_OK;
@@ -109,7 +138,7 @@ static relq_status end(void *user, relq_error *error)
 relq_status transitions_read(byte_source *source, const relq_read_settings *settings,
                              relq_counts **counts, relq_error *error)
 {
-    transition_reader reader = {.open_ends = settings->open_ends};
+    transition_reader reader = {.open_ends = settings->open_ends, .gamma = NAN};
     table_visitor visitor = {columns_score, begin, take_row, end, &reader};
     relq_status status = table_read(source, settings->encoding, &visitor, error);
     if (status == RELQ_OK)

@@ -113,6 +113,24 @@ TEST(a_variable_may_be_called_count)
     relq_counts_free(counts);
 }
 
+TEST(an_export_keeps_its_names_labels_and_records)
+{
+    char state[80];
+    assert_ok(
+        read_text("reward,next_x,'=y,action,next_reward,next_next_x,next_=y,reward,terminated,"
+                  "count,reward_scatter,starts,gamma\n"
+                  "\"1.0\",\"NA\",'=1,\"NA\",1.0,\" x\",None,2,1,3,0.5,1,0.9\n"
+                  "1,\" x\",None,,,,,,,0,,4,\n"));
+    assert_string_equal(relq_state_describe(counts, 0, state, sizeof state),
+                        "reward=1, next_x= x, =y=None");
+    assert_string_equal(relq_state_describe(counts, 1, state, sizeof state),
+                        "reward=1.0, next_x=NA, =y==1");
+    assert_string_equal(counts->actions.labels[0], "NA");
+    assert_outcome(0, (relq_outcome){0, true, 3, 2, 0.5});
+    assert_true(counts->starts[0] == 4 && counts->starts[1] == 1 && counts->gamma == 0.9);
+    relq_counts_free(counts);
+}
+
 TEST(faults_are_named_with_their_place)
 {
     static const char *const faults[][2] = {
@@ -131,7 +149,7 @@ TEST(faults_are_named_with_their_place)
         {HEADER ROWS "1,a,go,1,a,0,0,1,9", "line 4, column 9: the row has 9 cells"},
         {HEADER "1,a,go,1,a,0,0,1,9\n" ROWS, "line 2"},
         {HEADER "1,a,go,1,a,0,0,1,9\n", "line 2"},
-        {HEADER ROWS HEADER, "line 4, column 6 (reward): the header is repeated"},
+        {HEADER ROWS HEADER, "line 4, column 8 (count): the header is repeated"},
         {ROWS HEADER ROWS, "line 1 looks like data"},
         {HEADER "1,\"a,go,1,a,0,0,1\n" ROWS, "line 2, column 2: a quote is never closed"},
         {HEADER ROWS "1,a\"b,go,1,a,0,0,1\n", "line 4, column 2: a quote is misplaced"},
@@ -240,6 +258,7 @@ int main(void)
         cmocka_unit_test(a_label_has_one_spelling_and_keeps_every_digit),
         cmocka_unit_test(numbers_are_those_of_strtod),
         cmocka_unit_test(a_variable_may_be_called_count),
+        cmocka_unit_test(an_export_keeps_its_names_labels_and_records),
         cmocka_unit_test(faults_are_named_with_their_place),
         cmocka_unit_test(probabilities_may_miss_1_by_rounding_alone),
         cmocka_unit_test(open_ends_need_a_choice),
