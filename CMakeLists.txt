@@ -41,7 +41,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libxxhash jansson)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-set(kernel_sources records.h lanes.h arguments.h random.h tile.h extrapolate.h solve.h
+set(kernel_sources records.h lanes_opencl.h lanes.h arguments.h random.h tile.h extrapolate.h solve.h
                    sample.h solve.cl reduce.cl)
 list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 add_custom_command(
@@ -52,12 +52,29 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB library_sources CONFIGURE_DEPENDS host/*/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/host/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/host/(cli/[^/]*|mpi/[^/]*|device/cpu_kernels.c)$")
 add_library(relq STATIC ${library_sources} kernel_source.c)
 target_include_directories(relq PUBLIC include PRIVATE host .)
 target_compile_definitions(relq PRIVATE RELQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(relq PRIVATE PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenCL::OpenCL
                                    Threads::Threads m)
+
+# The `cpu` device: the kernels as C, once for each instruction set that it may find at run time.
+function(add_cpu_kernels name lanes)
+  add_library(cpu_kernels_${name} OBJECT host/device/cpu_kernels.c)
+  target_include_directories(cpu_kernels_${name} PRIVATE include host .)
+  target_compile_definitions(cpu_kernels_${name} PRIVATE
+                             LANES=${lanes} VARIANT=cpu_kernels_${name} INSTRUCTIONS="${name}")
+  # Every kernel takes every buffer, and views it as more than one type.
+  target_compile_options(cpu_kernels_${name} PRIVATE ${ARGN} -O3 -fopenmp-simd -fno-math-errno
+                         -ffp-contract=fast -fno-strict-aliasing -Wno-unused-parameter)
+  target_sources(relq PRIVATE $<TARGET_OBJECTS:cpu_kernels_${name}>)
+endfunction()
+add_cpu_kernels(plain 4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
+  add_cpu_kernels(avx2 8 -mavx2 -mfma)
+  add_cpu_kernels(avx512 16 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
+endif()
 
 # The command sees the public headers only.
 file(GLOB command_sources CONFIGURE_DEPENDS host/cli/*.c)

@@ -1,6 +1,6 @@
 """How often are the verdicts wrong? Draws logs from known MDPs and compares with the truth.
 
-Exits with 1 if, in some row, more than 5% of the verdicts of one kind are wrong (a stray two aside).
+Exits with 1 if,  in some row, over 5% of the verdicts of one kind are wrong (a stray two aside).
 """
 
 import argparse

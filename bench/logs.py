@@ -26,7 +26,7 @@ def episodes(mdp: Mdp, steps: int, greedy_share: float, random: np.random.Genera
             state = state[:steps]
             if len(state) == 0:
                 break
-            action = random.integers(counts.shape[1], size=len(state))
+            action = random.integers(mdp.probability.shape[1], size=len(state))
             action = np.where(random.random(len(state)) < greedy_share, best[state], action)
             bars = thresholds[state, action]
             slot = (random.random((len(state), 1)) * bars[:, -1:] > bars).sum(axis=1)

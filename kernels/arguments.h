@@ -4,11 +4,22 @@
 
 #include "kernels/records.h"
 
+#ifdef __OPENCL_C_VERSION__
+#define WORK_ITEM_ARGUMENT
+#define WHOLE_TEAM __attribute__((reqd_work_group_size(COLUMNS * ROWS, 1, 1)))
+#else
+#define WORK_ITEM_ARGUMENT , const u32 work_item[2]
+#define WHOLE_TEAM
+#define get_global_id(dimension) work_item[dimension]
+#define get_group_id get_global_id
+#define get_local_id(dimension) 0
+#endif
+
 /* For each block of the batch, `values` holds every pair's advantage, then every node's offset. */
 #define KERNEL_ARGUMENTS                                                                           \
     launch_record launch, __global const char *model, __global char *tallies,                      \
         __global float *values, __global float *scratch, __global job_record *jobs,                \
-        __global u32 *jobs_taken
+        __global u32 *jobs_taken WORK_ITEM_ARGUMENT
 
 #define MODEL(type, array) ((__global const type *)(model + launch.model_at[array]))
 #define TALLY(type, array) ((__global type *)(tallies + launch.tally_at[array]))

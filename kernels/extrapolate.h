@@ -23,13 +23,13 @@ typedef struct {
 
 INLINE extrapolation extrapolation_begin(void)
 {
-    extrapolation past = {(vreal)INFINITY, (vreal)1e3f, 0};
+    extrapolation past = {splat(INFINITY), splat(1e3f), 0};
     return past;
 }
 
 INLINE vreal history_dot(const tile_view *tile, u32 j, __global const vreal *other)
 {
-    vreal sum = 0;
+    vreal sum = splat(0);
     FOR_MY_NODES (node)
         sum += CHANGE(j, node) * AT(other, node - tile->first_node);
     return team_sum(tile->self, sum);
@@ -54,7 +54,8 @@ INLINE void learn_direction(const tile_view *tile, u32 newest, u32 count, vreal 
     }
     /* What is left of a change that the others explain is rounding. */
     vreal squared = history_dot(tile, newest, change);
-    vreal scale = squared > 1e3f * EPSILON * EPSILON * step_squared ? 1 / sqrt(squared) : (vreal)0;
+    vreal scale =
+        choose(squared > 1e3f * EPSILON * EPSILON * step_squared, 1 / vsqrt(squared), splat(0));
     FOR_MY_NODES (node) {
         CHANGE(newest, node) *= scale;
         CAUSE(newest, node) *= scale;
@@ -64,7 +65,7 @@ INLINE void learn_direction(const tile_view *tile, u32 newest, u32 count, vreal 
 /* Replaces the round's step by the jump. */
 INLINE void extrapolate_step(const tile_view *tile, extrapolation *past)
 {
-    vreal step_squared = 0;
+    vreal step_squared = splat(0);
     FOR_MY_NODES (node)
         step_squared += OF_NODE(step, node) * OF_NODE(step, node);
     step_squared = team_sum(tile->self, step_squared);
@@ -75,12 +76,12 @@ INLINE void extrapolate_step(const tile_view *tile, extrapolation *past)
 
     /* A step that has grown means that the best actions changed under the last jump. That lane
      * forgets its directions and jumps less far, which at worst leaves it plain sweeps. */
-    vreal keep = step_squared <= 4 * past->shortest ? (vreal)1 : (vreal)0;
-    past->shortest = keep > 0 ? vmin(past->shortest, step_squared) : step_squared;
-    past->reach = vmin(past->reach * (keep > 0 ? (vreal)1.5f : (vreal)0.125f), (vreal)1e6f);
+    vreal keep = choose(step_squared <= 4 * past->shortest, splat(1), splat(0));
+    past->shortest = choose(keep > 0, vmin(past->shortest, step_squared), step_squared);
+    past->reach = vmin(past->reach * choose(keep > 0, splat(1.5f), splat(0.125f)), splat(1e6f));
     FOR_MY_NODES (node) {
         LAST_STEP(node) = OF_NODE(step, node);
-        LAST_MOVE(node) = 0;
+        LAST_MOVE(node) = splat(0);
     }
     for (u32 j = 0; j < count; j++) {
         vreal amount = keep * history_dot(tile, j, tile->step);
@@ -90,12 +91,12 @@ INLINE void extrapolate_step(const tile_view *tile, extrapolation *past)
             CAUSE(j, node) *= keep;
         }
     }
-    vreal jump_squared = 0;
+    vreal jump_squared = splat(0);
     FOR_MY_NODES (node)
         jump_squared += LAST_MOVE(node) * LAST_MOVE(node);
     jump_squared = team_sum(tile->self, jump_squared);
-    vreal allowed = past->reach * sqrt(step_squared), length = sqrt(jump_squared);
-    vreal share = length > allowed ? allowed / length : (vreal)1;
+    vreal allowed = past->reach * vsqrt(step_squared), length = vsqrt(jump_squared);
+    vreal share = choose(length > allowed, allowed / length, splat(1));
     FOR_MY_NODES (node) {
         LAST_MOVE(node) = OF_NODE(step, node) + share * LAST_MOVE(node);
         OF_NODE(step, node) = LAST_MOVE(node);

@@ -1,79 +1,16 @@
-/* One sampled MDP a lane. This header lets the same source serve three shapes:
- *   a CPU under OpenCL   LANES = 8 or 16, one work-item a group
- *   a GPU                LANES = 1 or 4, COLUMNS work-items side by side, ROWS sharing out the
- * states the host's solver    plain C, one lane of float64 (solve.h only) A block is the LANES *
- * COLUMNS samples that one group solves together. */
+/* One sampled MDP a lane. These headers let the same source serve four shapes:
+ *   a CPU under OpenCL   16 lanes, one work-item a group
+ *   a GPU                few lanes, COLUMNS work-items side by side, ROWS sharing out the states
+ *   the `cpu` device     C, with the processor's own vectors
+ *   the host's solver    C, one lane of float64 (solve.h only)
+ * A block is the LANES * COLUMNS samples that one group solves together. */
 #ifndef RELQ_KERNELS_LANES_H
 #define RELQ_KERNELS_LANES_H
 
 #ifdef __OPENCL_C_VERSION__
-
-typedef float real;
-#define EPSILON FLT_EPSILON
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("unroll")
-#define JOIN_TOKENS(left, right) left##right
-#define JOIN(left, right) JOIN_TOKENS(left, right)
-#if LANES == 1
-#define WIDE(name) name
+#include "kernels/lanes_opencl.h"
 #else
-#define WIDE(name) JOIN(name, LANES)
-#endif
-typedef WIDE(float) vreal;
-typedef WIDE(uint) vuint;
-typedef WIDE(int) vint;
-#define vreal_from_int WIDE(convert_float)
-#define vreal_from_bits WIDE(as_float)
-#define bits_of WIDE(as_uint)
-#define signed_bits_of WIDE(as_int)
-
-INLINE float sum_of_8(float8 x)
-{
-    float4 four = x.lo + x.hi;
-    float2 two = four.lo + four.hi;
-    return two.x + two.y;
-}
-
-INLINE float max_of_8(float8 x)
-{
-    float4 four = x.lo > x.hi ? x.lo : x.hi;
-    float2 two = four.lo > four.hi ? four.lo : four.hi;
-    return two.x > two.y ? two.x : two.y;
-}
-
-INLINE real lanes_max(vreal x)
-{
-#if LANES == 1
-    return x;
-#elif LANES == 4
-    return max_of_8((float8)(x, x));
-#elif LANES == 8
-    return max_of_8(x);
-#else
-    return max_of_8(x.lo > x.hi ? x.lo : x.hi);
-#endif
-}
-
-#else
-
-#include <float.h>
-#include <math.h>
-#define LANES 1
-#define COLUMNS 1
-#define ROWS 1
-#define INLINE static inline
-#define UNROLLED
-#define __global
-#define __local
-typedef double real;
-#define EPSILON DBL_EPSILON
-typedef double vreal;
-
-INLINE real lanes_max(vreal x)
-{
-    return x;
-}
-
+#include "kernels/lanes_c.h"
 #endif
 
 #define BLOCK (LANES * COLUMNS)
@@ -82,16 +19,21 @@ INLINE real lanes_max(vreal x)
  */
 #define AT(array, index) (array)[(size_t)(index)*COLUMNS]
 
-/* Unlike fmax, this is one instruction on every device. */
-INLINE vreal vmax(vreal a, vreal b)
-{
-    return a > b ? a : b;
-}
+#if LANES > 1
+typedef union {
+    vreal reals;
+    vuint words;
+    float real_at[LANES];
+    unsigned word_at[LANES];
+} lane_array;
 
-INLINE vreal vmin(vreal a, vreal b)
+INLINE vuint lane_numbers(void)
 {
-    return a < b ? a : b;
+    lane_array numbers;
+    UNROLLED for (unsigned lane = 0; lane < LANES; lane++) numbers.word_at[lane] = lane;
+    return numbers.words;
 }
+#endif
 
 /* A work-item's place in its group. */
 typedef struct {
@@ -116,7 +58,10 @@ INLINE vreal team_fold(team self, vreal x, bool add)
     vreal folded = self.exchange[self.column];
     for (unsigned row = 1; row < ROWS; row++) {
         vreal other = self.exchange[row * COLUMNS + self.column];
-        folded = add ? folded + other : vmax(folded, other);
+        if (add)
+            folded += other;
+        else
+            folded = vmax(folded, other);
     }
     team_sync();
     return folded;

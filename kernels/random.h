@@ -10,18 +10,17 @@ typedef struct {
     vuint a, b, c, counter;
 } random_stream;
 
-/* Philox4x32-10 (Salmon et al. 2011) of the counter (sample, place, purpose, 0), as a state. */
+/* Philox4x32-7 (Salmon et al. 2011) of the counter (sample, place, purpose, 0), as a state. */
 INLINE random_stream stream_open(u64 seed, vuint sample, u32 place, u32 purpose)
 {
-    vuint x0 = sample, x1 = place, x2 = purpose, x3 = 0;
+    vuint x0 = sample, x1 = splat_uint(place), x2 = splat_uint(purpose), x3 = splat_uint(0);
     u32 key0 = (u32)seed, key1 = (u32)(seed >> 32);
-    for (int round = 0; round < 10; round++) {
-        WIDE(ulong) product0 = WIDE(convert_ulong)(x0) * 0xD2511F53UL;
-        WIDE(ulong) product2 = WIDE(convert_ulong)(x2) * 0xCD9E8D57UL;
-        x0 = WIDE(convert_uint)(product2 >> 32) ^ x1 ^ key0;
-        x1 = WIDE(convert_uint)(product2);
-        x2 = WIDE(convert_uint)(product0 >> 32) ^ x3 ^ key1;
-        x3 = WIDE(convert_uint)(product0);
+    for (int round = 0; round < PHILOX_ROUNDS; round++) {
+        vuint high0 = high_product(x0, 0xD2511F53U), low0 = x0 * 0xD2511F53U;
+        x0 = high_product(x2, 0xCD9E8D57U) ^ x1 ^ key0;
+        x1 = x2 * 0xCD9E8D57U;
+        x2 = high0 ^ x3 ^ key1;
+        x3 = low0;
         key0 += 0x9E3779B9U;
         key1 += 0xBB67AE85U;
     }
@@ -36,7 +35,7 @@ INLINE vuint stream_next(random_stream *stream)
     stream->counter += 1U;
     stream->a = stream->b ^ (stream->b >> 9);
     stream->b = stream->c + (stream->c << 3);
-    stream->c = rotate(stream->c, (vuint)21) + word;
+    stream->c = rotate_left(stream->c, 21) + word;
     return word;
 }
 
@@ -51,7 +50,7 @@ INLINE vreal log_uniform(vuint word)
     vreal even = ((1.193105444e-01f * m2 + 2.049175965e-01f) * m2 + 3.331467381e-01f) * m2 +
                  1.000000964e+00f;
     vreal odd = (-1.868075143e-01f * m2 - 2.490828918e-01f) * m2 - 5.000114504e-01f;
-    return odd * m2 + (even * m + exponent * M_LN2_F);
+    return odd * m2 + (even * m + exponent * 0.693147181f);
 }
 
 typedef struct {
@@ -61,7 +60,7 @@ typedef struct {
 /* Box and Muller. The angle covers half a turn, and its word's lowest bit mirrors it. */
 INLINE normal_pair stream_normals(random_stream *stream)
 {
-    vreal radius = native_sqrt(-2 * log_uniform(stream_next(stream)));
+    vreal radius = vsqrt(-2 * log_uniform(stream_next(stream)));
     vuint word = stream_next(stream);
     vreal x = vreal_from_int(signed_bits_of(word)) * 0x1p-31f, x2 = x * x;
     vreal sine = ((-4.370800433e-03f * x2 + 7.950032870e-02f) * x2 - 6.459258417e-01f) * x2 +

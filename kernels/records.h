@@ -71,8 +71,9 @@ typedef struct {
 
 /* The draws of a tile come in runs of this many, each with a random stream of its own; so do its
  * pairs, for what they draw besides. */
-#define DRAW_RUN 64U
+#define DRAW_RUN 96U
 #define PAIR_RUN 32U
+#define PHILOX_ROUNDS 7 /* the fewest that pass BigCrush */
 enum { STREAM_DRAWS, STREAM_PAIRS };
 
 /* Drawing and solving one tile for one block of samples. */

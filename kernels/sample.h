@@ -42,50 +42,39 @@ INLINE void boost_weights(const tile_view *tile, const posterior_view *posterior
 {
     u32 begin = posterior->priors[pair].first_draw, end = posterior->priors[pair + 1].first_draw;
     random_stream preview = *stream;
-    vreal largest = -FLT_MAX;
+    vreal largest = splat(-FLT_MAX);
     for (u32 draw = begin; draw < end; draw++)
         largest = vmax(largest,
                        gamma_log_boost(posterior->shapes + posterior->draws[draw].shape, &preview));
     for (u32 draw = begin; draw < end; draw++) {
         draw_record record = posterior->draws[draw];
         vreal boost = gamma_log_boost(posterior->shapes + record.shape, stream) - largest;
-        WEIGHT(record.slot) *= exp(vmax(boost, (vreal)-50));
+        WEIGHT(record.slot) *= vexp(vmax(boost, splat(-50)));
     }
 }
 
 INLINE vreal draw_reward_noise(const tile_view *tile, const posterior_view *posterior, u32 pair,
                                random_stream *stream)
 {
-    vreal payoff = 0;
+    vreal payoff = splat(0);
     u32 end = tile->runs[pair + 1].first;
     for (u32 slot = tile->runs[pair].first; slot < end; slot++) {
         noise_record noise = posterior->noise[slot];
         if (noise.scale == 0)
             continue;
         normal_pair z = stream_normals(stream);
-        vreal root = fabs(gamma_root(posterior->shapes + noise.shape, z.second));
-        payoff += WEIGHT(slot) * noise.scale * z.first / vmax(root, (vreal)0.01f);
+        vreal root = vabs(gamma_root(posterior->shapes + noise.shape, z.second));
+        payoff += WEIGHT(slot) * noise.scale * z.first / vmax(root, splat(0.01f));
     }
     return payoff;
 }
 
 INLINE vreal look_up(__global const float *table, vuint index)
 {
-#if LANES == 1
-    return table[index];
-#else
-    union {
-        vuint all;
-        u32 lane[LANES];
-    } places = {index};
-    union {
-        vreal all;
-        float lane[LANES];
-    } found;
-    for (int lane = 0; lane < LANES; lane++)
-        found.lane[lane] = table[places.lane[lane]];
-    return found.all;
-#endif
+    lane_array places = {.words = index}, found;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) found.real_at[lane] =
+        table[places.word_at[lane]];
+    return found.reals;
 }
 
 /* One word serves: its high bits pick from the pool, and its lowest is the sign of the wide part.
@@ -94,8 +83,8 @@ INLINE vreal draw_surprise(const posterior_view *posterior, pair_prior prior, ra
 {
     vuint word = stream_next(stream);
     vreal pooled = look_up(posterior->pools + prior.pool, word >> (32 - POOL_BITS));
-    vreal wide = vreal_from_bits(bits_of((vreal)prior.wide) ^ (word << 31));
-    return vmin(prior.scale * pooled, (vreal)prior.most) + wide;
+    vreal wide = vreal_from_bits(bits_of(splat(prior.wide)) ^ (word << 31));
+    return vmin(prior.scale * pooled, splat(prior.most)) + wide;
 }
 
 INLINE void draw_tile(const tile_view *tile, const posterior_view *posterior)
@@ -106,15 +95,15 @@ INLINE void draw_tile(const tile_view *tile, const posterior_view *posterior)
         u32 run_end = min(run + PAIR_RUN, end), flags = 0;
         for (u32 pair = run; pair < run_end; pair++)
             flags |= posterior->priors[pair].flags;
-        random_stream stream = {0, 0, 0, 0};
+        random_stream stream = {splat_uint(0), splat_uint(0), splat_uint(0), splat_uint(0)};
         if (flags)
             stream = stream_open(posterior->seed, posterior->sample, run, STREAM_PAIRS);
         for (u32 pair = run; pair < run_end; pair++) {
             pair_prior prior = posterior->priors[pair];
             u32 last = tile->runs[pair + 1].first - 1;
-            vreal payoff = 0;
+            vreal payoff = splat(0);
             if (last == tile->runs[pair].first)
-                WEIGHT(last) = 1;
+                WEIGHT(last) = splat(1);
             if (prior.flags & PAIR_BOOSTED)
                 boost_weights(tile, posterior, pair, &stream);
             if (prior.flags & PAIR_NOISY)

@@ -8,34 +8,21 @@
 INLINE real store_advantages(const tile_view *tile, __global const pair_prior *priors,
                              __global vreal *advantage)
 {
-    vreal largest = 0;
+    vreal largest = splat(0);
     FOR_MY_NODES (node) {
-        vreal size = fabs(AT(tile->offset, node));
-        largest = size <= DIVERGED ? vmax(largest, size) : (vreal)INFINITY;
+        vreal size = vabs(AT(tile->offset, node));
+        largest = choose(size <= DIVERGED, vmax(largest, size), splat(INFINITY));
         /* What is closer to the best than the offsets' own rounding ties with it. */
         vreal rounding = -4 * FLT_EPSILON * size;
         u32 end = tile->first_pair[node + 1];
         for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
             vreal gap = OF_PAIR(gap, pair) * OF_PAIR(share, pair);
             if (priors[pair].flags & PAIR_IDLE)
-                gap = 0;
-            AT(advantage, pair) = gap < rounding ? gap : (vreal)0;
+                gap = splat(0);
+            AT(advantage, pair) = choose(gap < rounding, gap, splat(0));
         }
     }
     return block_max(tile->self, team_max(tile->self, largest));
-}
-
-INLINE vuint lane_numbers(void)
-{
-#if LANES == 1
-    return 0;
-#elif LANES == 4
-    return (vuint)(0, 1, 2, 3);
-#elif LANES == 8
-    return (vuint)(0, 1, 2, 3, 4, 5, 6, 7);
-#else
-    return (vuint)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-#endif
 }
 
 INLINE u32 take_job(bool leader, __global u32 *jobs_taken, __local u32 *taken)
@@ -47,8 +34,7 @@ INLINE u32 take_job(bool leader, __global u32 *jobs_taken, __local u32 *taken)
     return *taken;
 }
 
-__kernel __attribute__((reqd_work_group_size(COLUMNS * ROWS, 1, 1))) void
-solve_tiles(KERNEL_ARGUMENTS)
+__kernel WHOLE_TEAM void solve_tiles(KERNEL_ARGUMENTS)
 {
     __local vreal exchange[ROWS * COLUMNS];
     __local u32 taken;

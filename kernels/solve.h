@@ -10,14 +10,14 @@
 /* Each lane's largest Bellman residual. */
 INLINE vreal tile_measure(const tile_view *tile)
 {
-    vreal largest = 0;
+    vreal largest = splat(0);
     FOR_MY_NODES (node) {
         u32 pair = tile->first_pair[node], end = tile->first_pair[node + 1];
         vreal best = OF_PAIR(gap, pair);
         while (++pair < end)
             best = vmax(best, OF_PAIR(gap, pair));
         OF_NODE(best, node) = best;
-        largest = vmax(largest, fabs(best));
+        largest = vmax(largest, vabs(best));
     }
     return team_max(tile->self, largest);
 }
@@ -32,7 +32,7 @@ INLINE void tile_begin_round(const tile_view *tile, vreal margin)
         while (last > first && lanes_max(OF_PAIR(gap, last) - bar) < 0)
             last--;
         OF_NODE(active_end, node) = last + 1;
-        OF_NODE(step, node) = 0;
+        OF_NODE(step, node) = splat(0);
     }
     team_sync();
 }
@@ -49,16 +49,16 @@ INLINE vreal tile_back_up(const tile_view *tile, u32 pair)
 /* Gauss-Seidel over the active pairs, ROWS nodes at a time. Returns each lane's largest change. */
 INLINE vreal tile_sweep(const tile_view *tile)
 {
-    vreal change = 0;
+    vreal change = splat(0);
     for (u32 first = tile->first_node; first < tile->node_end; first += ROWS) {
         u32 node = first + tile->self.row;
-        vreal value = 0;
+        vreal value = splat(0);
         if (node < tile->node_end) {
             u32 pair = tile->first_pair[node], end = OF_NODE(active_end, node);
             value = tile_back_up(tile, pair);
             while (++pair < end)
                 value = vmax(value, tile_back_up(tile, pair));
-            change = vmax(change, fabs(value - OF_NODE(step, node)));
+            change = vmax(change, vabs(value - OF_NODE(step, node)));
         }
         team_sync();
         if (node < tile->node_end)
@@ -95,7 +95,7 @@ INLINE real tile_solve(const tile_view *tile, real target, u32 sweep_end, u32 *s
         if (!(largest > target && largest < DIVERGED && *sweeps < sweep_end))
             return largest;
         /* The first round only has to find out which actions matter. */
-        vreal goal = vmax(residual * (round ? 1e-5f : 0.03f), (vreal)target);
+        vreal goal = vmax(residual * (round ? 1e-5f : 0.03f), splat(target));
         tile_begin_round(tile, residual * (round ? 4 : 0.25f));
         slow = tile_sweep_round(tile, goal, slow, sweeps);
         if (slow)

@@ -74,7 +74,7 @@ INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
 {
     slot_runs runs = tile->runs[pair];
     u32 end = tile->runs[pair + 1].first;
-    vreal inner = 0, staying = 0, leaving = 0;
+    vreal inner = splat(0), staying = splat(0), leaving = splat(0);
     FOR_SLOTS(runs.first, runs.inner_end, {
         inner += live * WEIGHT(slot);
         payoff += WEIGHT(slot) * (live * tile->td[slot]);
@@ -109,9 +109,9 @@ INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
  * largest Bellman residual. */
 INLINE vreal tile_take_step(const tile_view *tile)
 {
-    vreal largest = 0;
+    vreal largest = splat(0);
     FOR_MY_NODES (node) {
-        vreal own = OF_NODE(step, node), best = -INFINITY;
+        vreal own = OF_NODE(step, node), best = splat(-INFINITY);
         u32 end = tile->first_pair[node + 1];
         for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
             slot_runs runs = tile->runs[pair];
@@ -123,7 +123,7 @@ INLINE vreal tile_take_step(const tile_view *tile)
             best = vmax(best, gap);
         }
         OF_NODE(best, node) = best;
-        largest = vmax(largest, fabs(best));
+        largest = vmax(largest, vabs(best));
         AT(tile->offset, node) += own;
     }
     return team_max(tile->self, largest);
@@ -135,7 +135,7 @@ INLINE void tile_start(const tile_view *tile, bool resume)
     FOR_MY_NODES (node) {
         if (resume)
             OF_NODE(step, node) = AT(tile->offset, node);
-        AT(tile->offset, node) = 0;
+        AT(tile->offset, node) = splat(0);
     }
     team_sync();
     if (resume)

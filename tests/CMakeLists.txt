@@ -49,3 +49,11 @@ foreach(source IN LISTS fuzz_sources)
   target_link_libraries(fuzz_${name} PRIVATE test_settings)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+
+foreach(name IN ITEMS test_sampling test_hard_chains)
+  add_test(NAME ${name}_cpu COMMAND ${name})
+  set_tests_properties(${name}_cpu PROPERTIES ENVIRONMENT RELQ_TEST_DEVICE=cpu)
+endforeach()
+add_test(NAME test_sampling_plain_cpu COMMAND test_sampling)
+set_tests_properties(test_sampling_plain_cpu PROPERTIES
+                     ENVIRONMENT "RELQ_TEST_DEVICE=cpu;RELQ_CPU_LANES=4")

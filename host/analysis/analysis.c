@@ -127,14 +127,15 @@ static relq_status run_stages(stages *work, const relq_counts *counts, relq_devi
     TRY(plan_build(&work->planned, &work->posed, &work->contexts, &work->scratch, error));
     analysis->seconds.prepare = lap(work);
 
-    device_traits *traits;
-    TRY(device_ready(device, &settings->progress, &traits, error));
-    if (check && !traits->trusted)
+    TRY(device_ready(device, &settings->progress, error));
+    if (check && !device->traits.trusted)
         TRY(relq_device_check(device, error));
-    analysis->device = traits->info;
+    analysis->device = device->traits.info;
+    if (device->traits.notice)
+        work->result->warnings[analysis->warning_count++] = device->traits.notice;
     analysis->seconds.wait = lap(work);
 
-    TRY(sampling_run(&work->planned, device, traits, &work->tallied, &work->scratch, error));
+    TRY(sampling_run(&work->planned, device, &work->tallied, &work->scratch, error));
     analysis->seconds.solve = work->tallied.solve_seconds;
     analysis->seconds.reduce = work->tallied.reduce_seconds;
     lap(work);

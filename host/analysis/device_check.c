@@ -66,12 +66,12 @@ relq_status relq_device_check(relq_device *device, relq_error *error)
     settings.samples = SAMPLES;
     settings.prior = RELQ_PRIOR_OBSERVED;
     settings.tolerance = 0;
-    device_traits *traits;
+
     relq_analysis *analysis;
-    TRY(device_ready(device, NULL, &traits, error));
+    TRY(device_ready(device, NULL, error));
     TRY(analysis_unchecked(&counts, device, &settings, &analysis, error));
     relq_status status = compare(analysis, error);
     relq_analysis_free(analysis);
-    traits->trusted = status == RELQ_OK;
+    device->traits.trusted = status == RELQ_OK;
     return status;
 }

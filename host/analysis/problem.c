@@ -95,6 +95,15 @@ static bool all_well_seen(const problem *posed)
     return true;
 }
 
+static bool mostly_worth(const problem *posed, double least)
+{
+    int64_t balance = 0;
+    for (uint32_t state = 0; state < posed->counts->state_count; state++)
+        if (counts_tried(posed->counts, state))
+            balance += posed->mean.values[state] >= least ? 1 : -1;
+    return balance > 0;
+}
+
 static void choose_scales(problem *posed, double *gaps)
 {
     const relq_counts *counts = posed->counts;
@@ -122,9 +131,6 @@ static void choose_scales(problem *posed, double *gaps)
         settings->max_loss = 10 * settings->tolerance;
     posed->q_range = q.high - q.low;
     posed->usual_range = fmin(posed->q_range, values.high - values.low + 4 * median_gap);
-    posed->unscaled = doubts(posed) && (posed->graph.open_count
-                                            ? values.high - values.low <= rounding
-                                            : posed->q_range <= rounding && !all_well_seen(posed));
     posed->rewards_differ = rewards.high > rewards.low;
 
     /* One huge penalty, or a large reward at every step, stretches the range; the gaps and the
@@ -139,6 +145,9 @@ static void choose_scales(problem *posed, double *gaps)
     else
         rounding = fmax(rounding, 1e-10 * fmax(spread, posed->q_range));
     posed->accuracy = fmax(accuracy, rounding) > 0 ? fmax(accuracy, rounding) : 1e-12;
+    posed->unscaled = doubts(posed) && (posed->graph.open_count
+                                            ? mostly_worth(posed, values.high - posed->accuracy)
+                                            : posed->q_range <= rounding && !all_well_seen(posed));
 }
 
 relq_status problem_prepare(problem *posed, const relq_counts *counts,

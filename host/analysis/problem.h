@@ -17,7 +17,8 @@ typedef struct {
     double usual_range; /* that, with no more room below the values than four median gaps */
     double accuracy;    /* asked of the solver; also the kernels' unit, and the width of a tie */
     bool rewards_differ;
-    /* The data is thin and its values are all equal, so nothing says how large a surprise may be.
+    /* The data is thin and its values are flat, as before a sparse reward has been found, so
+     * nothing says how large a surprise may be.
      */
     bool unscaled;
 } problem;

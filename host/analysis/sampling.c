@@ -22,6 +22,7 @@ typedef struct {
     const plan *planned;
     const layout *laid;
     relq_device *device;
+    const device_backend *backend;
     const device_traits *traits;
     tallies *tallied;
     relq_error *error;
@@ -98,11 +99,11 @@ static relq_status launch_jobs(runner *run, uint32_t count)
 {
     size_t bytes = count * sizeof *run->jobs;
     run->launch.item_end = count;
-    TRY(device_write(run->device, BUFFER_JOBS, 0, run->jobs, bytes, run->error));
-    TRY(device_clear(run->device, BUFFER_JOBS_TAKEN, sizeof(u32), run->error));
-    TRY(device_launch(run->device, KERNEL_SOLVE, &run->launch, smaller(run->groups, count), 1,
-                      run->error));
-    TRY(device_read(run->device, BUFFER_JOBS, run->jobs, bytes, run->error));
+    TRY(run->backend->write(run->device, BUFFER_JOBS, 0, run->jobs, bytes, run->error));
+    TRY(run->backend->clear(run->device, BUFFER_JOBS_TAKEN, sizeof(u32), run->error));
+    TRY(run->backend->launch(run->device, KERNEL_SOLVE, &run->launch, smaller(run->groups, count),
+                             1, run->error));
+    TRY(run->backend->read(run->device, BUFFER_JOBS, run->jobs, bytes, run->error));
 
     uint32_t kept = 0;
     for (uint32_t at = 0; at < run->job_count; at++) {
@@ -178,10 +179,10 @@ static relq_status reduce(runner *run, kernel_id kernel, uint32_t items, double 
     for (uint32_t first = 0; first < items; first += step) {
         run->launch.first_item = first;
         run->launch.item_end = smaller((uint64_t)first + step, items);
-        TRY(device_launch(run->device, kernel, &run->launch, run->launch.item_end - first, height,
-                          run->error));
+        TRY(run->backend->launch(run->device, kernel, &run->launch, run->launch.item_end - first,
+                                 height, run->error));
         if (launches > 1) {
-            TRY(device_finish(run->device, run->error));
+            TRY(run->backend->finish(run->device, run->error));
             TRY(report(run, 1));
         }
     }
@@ -198,7 +199,7 @@ static relq_status run_batch(runner *run)
                (double)run->laid->pair_count + planned->comparison_count, 1));
     TRY(reduce(run, KERNEL_CANDIDATES, planned->candidate_count, planned->member_count,
                parts(run->launch.sample_count, run->launch.chunk)));
-    TRY(device_finish(run->device, run->error));
+    TRY(run->backend->finish(run->device, run->error));
     run->tallied->solve_seconds += solved - start;
     run->tallied->reduce_seconds += clock_seconds() - solved;
     return RELQ_OK;
@@ -210,9 +211,10 @@ static relq_status run_batches(runner *run)
     uint32_t samples = planned->posed->settings.samples, batch = run->tallied->batch;
     run->launch.sample_count = smaller(batch, samples);
     size_t values_bytes = (size_t)batch_blocks(run) * run->traits->block * sample_bytes(run);
-    TRY(device_allocate(run->device, BUFFER_VALUES, values_bytes, run->error));
-    TRY(device_allocate(run->device, BUFFER_SCRATCH, run->groups * group_bytes(run), run->error));
-    TRY(device_clear(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_VALUES, values_bytes, run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_SCRATCH, run->groups * group_bytes(run),
+                               run->error));
+    TRY(run->backend->clear(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
     run->job_count = 0;
     for (uint32_t first = 0; first < samples; first += batch) {
         run->launch.first_sample = first;
@@ -225,12 +227,15 @@ static relq_status run_batches(runner *run)
 static relq_status upload(const runner *run)
 {
     const plan *planned = run->planned;
-    TRY(device_allocate(run->device, BUFFER_MODEL, planned->model_bytes, run->error));
-    TRY(device_allocate(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
-    TRY(device_allocate(run->device, BUFFER_JOBS, MOST_JOBS * sizeof(job_record), run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_JOBS_TAKEN, sizeof(u32), run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_MODEL, planned->model_bytes, run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_JOBS, MOST_JOBS * sizeof(job_record),
+                               run->error));
     for (int array = 0; array < MODEL_ARRAYS; array++)
-        TRY(device_write(run->device, BUFFER_MODEL, planned->launch.model_at[array],
-                         planned->arrays[array].data, planned->arrays[array].bytes, run->error));
+        TRY(run->backend->write(run->device, BUFFER_MODEL, planned->launch.model_at[array],
+                                planned->arrays[array].data, planned->arrays[array].bytes,
+                                run->error));
     return RELQ_OK;
 }
 
@@ -249,7 +254,7 @@ static relq_status download(const runner *run, arena *owner)
     char *stored = ARENA_NEW(owner, char, bytes);
     if (!stored)
         return FAIL_MEMORY(run->error);
-    TRY(device_read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
+    TRY(run->backend->read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
     tallied->pairs = (pair_tally *)(stored + planned->launch.tally_at[TALLY_PAIRS]);
     tallied->comparisons =
         (comparison_tally *)(stored + planned->launch.tally_at[TALLY_COMPARISONS]);
@@ -272,20 +277,21 @@ static relq_status run_plan(runner *run, arena *owner)
         status = run_batches(run);
     }
     TRY(status);
-    device_release(run->device, BUFFER_VALUES);
-    device_release(run->device, BUFFER_SCRATCH);
+    run->backend->release(run->device, BUFFER_VALUES);
+    run->backend->release(run->device, BUFFER_SCRATCH);
     return download(run, owner);
 }
 
-relq_status sampling_run(const plan *planned, relq_device *device, const device_traits *traits,
-                         tallies *tallied, arena *owner, relq_error *error)
+relq_status sampling_run(const plan *planned, relq_device *device, tallies *tallied, arena *owner,
+                         relq_error *error)
 {
     arena scratch = {0};
     *tallied = (tallies){.planned = planned};
     runner run = {.planned = planned,
                   .laid = &planned->laid,
                   .device = device,
-                  .traits = traits,
+                  .backend = device->backend,
+                  .traits = &device->traits,
                   .tallied = tallied,
                   .error = error,
                   .launch = planned->launch,
@@ -293,8 +299,8 @@ relq_status sampling_run(const plan *planned, relq_device *device, const device_
                   .job_tiles = ARENA_NEW(&scratch, uint32_t, MOST_JOBS),
                   .watches = ARENA_NEW(&scratch, patience, MOST_JOBS)};
     relq_status status = scratch.failed ? FAIL_MEMORY(error) : run_plan(&run, owner);
-    for (int buffer = 0; buffer < BUFFER_JOBS_TAKEN; buffer++)
-        device_release(device, (buffer_id)buffer);
+    for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
+        device->backend->release(device, (buffer_id)buffer);
     arena_free(&scratch);
     return status;
 }

@@ -16,7 +16,7 @@ typedef struct {
     double solve_seconds, reduce_seconds;
 } tallies;
 
-relq_status sampling_run(const plan *planned, relq_device *device, const device_traits *traits,
-                         tallies *tallied, arena *owner, relq_error *error);
+relq_status sampling_run(const plan *planned, relq_device *device, tallies *tallied, arena *owner,
+                         relq_error *error);
 
 #endif

@@ -57,6 +57,8 @@ void command_devices(int argc, const char **argv)
     device_survey found = {0};
     console_require(relq_device_list(found.devices, MAX_DEVICES, &found.count, &error), &error);
     found.count = found.count < MAX_DEVICES ? found.count : MAX_DEVICES;
+    if (found.count == 1)
+        console_warn(RELQ_NO_OPENCL_ADVICE);
     size_t failures = 0;
     for (size_t d = 0; d < found.count; d++)
         failures += !self_test(d, &found.checks[d]);

@@ -1,52 +1,65 @@
-/* Starts a device in the background, and closes it. */
+/* Chooses a device, starts it in the background, and closes it. */
 #include "base/error.h"
-#include "device/opencl.h"
+#include "device/backends.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#define MEBIBYTE (1ULL << 20)
-
-static void set_traits(relq_device *device)
+static unsigned find_all(found_device *devices)
 {
-    device_traits *traits = &device->traits;
-    bool processor = strcmp(traits->info.kind, "cpu") == 0;
-    uint32_t units = traits->info.compute_units ? traits->info.compute_units : 1;
-    clGetDeviceInfo(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &traits->most_bytes,
-                    NULL);
-    traits->block = device->shape.lanes * device->shape.columns;
-    /* A processor wants a batch in its cache; a GPU wants about 1,024 work-items on every unit. */
-    size_t group = device->group_sizes[KERNEL_SOLVE];
-    traits->groups = processor ? units : units * (uint32_t)(group < 64 ? 16 : 1024 / group + 1);
-    traits->batch_bytes = processor ? 16 * MEBIBYTE : 512 * MEBIBYTE;
-    /* PoCL compiles a kernel anew for a grid of 65,535 or more. */
-    traits->most_items = processor ? 1U << 15 : 1U << 20;
+    unsigned count = opencl_find(devices, MOST_DEVICES - 1);
+    devices[count] = cpu_find();
+    return count + 1;
 }
 
-/* Some drivers compile a kernel only when it is first launched. */
-static relq_status warm_up(relq_device *device, relq_error *error)
+relq_status relq_device_list(relq_device_info *devices, size_t capacity, size_t *count,
+                             relq_error *error)
 {
-    launch_record no_work = {0};
-    TRY(device_allocate(device, BUFFER_JOBS_TAKEN, sizeof(u32), error));
-    TRY(device_clear(device, BUFFER_JOBS_TAKEN, sizeof(u32), error));
-    for (int k = 0; k < KERNEL_COUNT; k++)
-        TRY(device_launch(device, (kernel_id)k, &no_work, 1, 1, error));
-    return device_finish(device, error);
+    found_device *found = calloc(MOST_DEVICES, sizeof *found);
+    *count = found ? find_all(found) : 0;
+    for (size_t d = 0; d < *count && d < capacity; d++)
+        devices[d] = found[d].info;
+    free(found);
+    return *count ? RELQ_OK : FAIL_MEMORY(error);
+}
+
+static bool is_chosen(const char *choice, const relq_device_info *info, unsigned index)
+{
+    char *end;
+    unsigned long number = strtoul(choice, &end, 10);
+    /* A large number is part of a name, as in 4090. */
+    if (end != choice && *end == '\0' && number < MOST_DEVICES)
+        return number == index;
+    return strcasestr(info->name, choice) || strcasestr(info->platform, choice) ||
+           strcasecmp(info->kind, choice) == 0;
 }
 
 static relq_status start(relq_device *device, relq_error *error)
 {
-    TRY(opencl_choose(device->choice, &device->id, &device->traits.info, error));
-    cl_int code;
-    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
-    TRY(opencl_check(code, "to start", error));
-    device->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
-    TRY(opencl_check(code, "to make a queue", error));
-    TRY(opencl_build_kernels(device, error));
-    set_traits(device);
-    return warm_up(device, error);
+    found_device found[MOST_DEVICES];
+    unsigned count = 1, chosen = 0;
+    /* Looking for OpenCL devices loads their drivers, which `cpu` is there to do without. */
+    if (device->choice && strcasecmp(device->choice, "cpu") == 0) {
+        found[0] = cpu_find();
+    } else {
+        count = find_all(found);
+        while (device->choice && chosen < count &&
+               !is_chosen(device->choice, &found[chosen].info, chosen))
+            chosen++;
+    }
+    if (chosen == count)
+        return FAIL(error, RELQ_BAD_SETTING,
+                    "no device matches '%s'; `relq-gpu devices` lists them%s%s", device->choice,
+                    count == 1 ? ". " : "", count == 1 ? RELQ_NO_OPENCL_ADVICE : "");
+    if (!device->choice && count == 1)
+        device->traits.notice = "running on `cpu`. " RELQ_NO_OPENCL_ADVICE;
+    device->backend = found[chosen].backend;
+    device->traits.info = found[chosen].info;
+    if (device->traits.info.compute_units == 0)
+        device->traits.info.compute_units = 1;
+    return device->backend->start(device, found[chosen].handle, error);
 }
 
 static void *start_in_background(void *opened)
@@ -82,8 +95,7 @@ relq_status relq_device_open(const char *choice, relq_device **device, relq_erro
     return RELQ_OK;
 }
 
-relq_status device_ready(relq_device *device, const relq_progress *progress, device_traits **traits,
-                         relq_error *error)
+relq_status device_ready(relq_device *device, const relq_progress *progress, relq_error *error)
 {
     while (device->starting) {
         TRY(progress_report(progress, "starting the device", -1, error));
@@ -94,7 +106,6 @@ relq_status device_ready(relq_device *device, const relq_progress *progress, dev
         until.tv_nsec %= 1000000000;
         device->starting = pthread_timedjoin_np(device->starter, NULL, &until) != 0;
     }
-    *traits = &device->traits;
     if (device->start_error.status != RELQ_OK && error)
         *error = device->start_error;
     return device->start_error.status;
@@ -106,13 +117,12 @@ void relq_device_close(relq_device *device)
         return;
     if (device->starting)
         pthread_join(device->starter, NULL);
-    for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
-        device_release(device, (buffer_id)buffer);
-    opencl_release_kernels(device);
-    if (device->queue)
-        clReleaseCommandQueue(device->queue);
-    if (device->context)
-        clReleaseContext(device->context);
+    if (device->state) {
+        for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
+            device->backend->release(device, (buffer_id)buffer);
+        device->backend->stop(device);
+    }
+    free(device->state);
     free(device->choice);
     free(device);
 }

@@ -5,6 +5,8 @@
 #include "kernels/records.h"
 #include "relq/device.h"
 
+#include <pthread.h>
+
 /* In the order of kernels/arguments.h. */
 typedef enum {
     BUFFER_MODEL,
@@ -25,24 +27,41 @@ typedef struct {
     uint32_t most_items;  /* in one launch of a reduction */
     uint64_t most_bytes;  /* in one buffer */
     uint64_t batch_bytes; /* of values, for a batch to run at its best */
+    const char *notice;   /* why this device stands in for a better one, or NULL */
     bool trusted;         /* it has passed the known-answer check */
 } device_traits;
 
-/* Waits for the device to start. The traits live as long as it does. */
-relq_status device_ready(relq_device *device, const relq_progress *progress, device_traits **traits,
-                         relq_error *error);
-
-/* Any of these may fail with RELQ_NO_MEMORY, for drivers allocate late. Commands run in order. */
-relq_status device_allocate(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
-relq_status device_clear(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
-relq_status device_write(relq_device *device, buffer_id buffer, size_t offset, const void *data,
+/* Commands run in order. Any of them may fail with RELQ_NO_MEMORY, for drivers allocate late. */
+typedef struct {
+    /* Makes the device's `state`, and fills the traits beyond `info`. */
+    relq_status (*start)(relq_device *device, void *handle, relq_error *error);
+    relq_status (*allocate)(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
+    relq_status (*clear)(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
+    relq_status (*write)(relq_device *device, buffer_id buffer, size_t offset, const void *data,
                          size_t bytes, relq_error *error);
-relq_status device_read(relq_device *device, buffer_id buffer, void *data, size_t bytes,
+    relq_status (*read)(relq_device *device, buffer_id buffer, void *data, size_t bytes,
                         relq_error *error);
-/* `width` is in groups for the solver and in items for a reduction. */
-relq_status device_launch(relq_device *device, kernel_id kernel, const launch_record *launch,
+    /* `width` is in groups for the solver and in items for a reduction. */
+    relq_status (*launch)(relq_device *device, kernel_id kernel, const launch_record *launch,
                           uint32_t width, uint32_t height, relq_error *error);
-relq_status device_finish(relq_device *device, relq_error *error);
-void device_release(relq_device *device, buffer_id buffer);
+    relq_status (*finish)(relq_device *device, relq_error *error);
+    void (*release)(relq_device *device, buffer_id buffer);
+    /* Frees what `state` holds, however far the start got. */
+    void (*stop)(relq_device *device);
+} device_backend;
+
+/* Only device_ready may be used until it has succeeded. */
+struct relq_device {
+    const device_backend *backend;
+    void *state; /* from malloc */
+    device_traits traits;
+    char *choice;
+    pthread_t starter;
+    bool starting;
+    relq_error start_error;
+};
+
+/* Waits for the device to start. */
+relq_status device_ready(relq_device *device, const relq_progress *progress, relq_error *error);
 
 #endif

@@ -4,6 +4,11 @@
 
 #include "relq/base.h"
 
+#define RELQ_NO_OPENCL_ADVICE                                                                      \
+    "No OpenCL device was found. If this machine has a GPU, install its OpenCL driver; for an "    \
+    "NVIDIA card in a container, put the line libnvidia-opencl.so.1 in "                           \
+    "/etc/OpenCL/vendors/nvidia.icd"
+
 typedef struct {
     char name[256];
     char platform[256];
@@ -16,13 +21,13 @@ typedef struct {
 /* One thread at a time may use a device. It serves any number of analyses. */
 typedef struct relq_device relq_device;
 
-/* Lists the devices, best first: a device's index is its place here. `*count` may come back
- * larger than `capacity`. */
+/* Lists the devices, best first: a device's index is its place here. The last is always `cpu`,
+ * which needs no OpenCL. `*count` may come back larger than `capacity`. */
 RELQ_API relq_status relq_device_list(relq_device_info *devices, size_t capacity, size_t *count,
                                       relq_error *error);
 
-/* `choice` is an index, part of a name, or NULL for the best device. The driver starts in the
- * background, so that data can be read meanwhile; the first use reports a failure to start. */
+/* `choice` is an index, part of a name, "cpu", or NULL for the best device. The driver starts in
+ * the background, so that data can be read meanwhile; the first use reports a failure to start. */
 RELQ_API relq_status relq_device_open(const char *choice, relq_device **device, relq_error *error);
 
 /* Runs the kernels on a problem with a known answer. An analysis does so before it trusts one. */

@@ -33,27 +33,30 @@ static float drawn[5][DRAWS];
 static void draw(double shape)
 {
     relq_device *device = shared_device();
-    device_traits *traits;
-    assert_ok(device_ready(device, NULL, &traits, &error));
+    assert_ok(device_ready(device, NULL, &error));
+    if (device->backend != &opencl_backend)
+        skip();
+    opencl_device *own = device->state;
     if (!probe) {
         char *source;
         cl_program program;
         assert_true(asprintf(&source, "%s%s", kernel_source, probe_source) > 0);
-        assert_ok(opencl_compile(device, source, &program, &error));
+        assert_ok(opencl_compile(own, source, &program, &error));
         probe = clCreateKernel(program, "probe", NULL);
         clReleaseProgram(program);
         free(source);
     }
     gamma_shape described = gamma_shape_of(shape);
-    size_t items = DRAWS / device->shape.lanes, group = 1;
-    assert_ok(device_allocate(device, BUFFER_MODEL, sizeof described, &error));
-    assert_ok(device_allocate(device, BUFFER_VALUES, sizeof drawn, &error));
-    assert_ok(device_write(device, BUFFER_MODEL, 0, &described, sizeof described, &error));
-    clSetKernelArg(probe, 0, sizeof(cl_mem), &device->buffers[BUFFER_MODEL]);
-    clSetKernelArg(probe, 1, sizeof(cl_mem), &device->buffers[BUFFER_VALUES]);
+    size_t items = DRAWS / own->shape.lanes, group = 1;
+    assert_ok(device->backend->allocate(device, BUFFER_MODEL, sizeof described, &error));
+    assert_ok(device->backend->allocate(device, BUFFER_VALUES, sizeof drawn, &error));
+    assert_ok(
+        device->backend->write(device, BUFFER_MODEL, 0, &described, sizeof described, &error));
+    clSetKernelArg(probe, 0, sizeof(cl_mem), &own->buffers[BUFFER_MODEL]);
+    clSetKernelArg(probe, 1, sizeof(cl_mem), &own->buffers[BUFFER_VALUES]);
     assert_int_equal(
-        clEnqueueNDRangeKernel(device->queue, probe, 1, NULL, &items, &group, 0, NULL, NULL), 0);
-    assert_ok(device_read(device, BUFFER_VALUES, drawn, sizeof drawn, &error));
+        clEnqueueNDRangeKernel(own->queue, probe, 1, NULL, &items, &group, 0, NULL, NULL), 0);
+    assert_ok(device->backend->read(device, BUFFER_VALUES, drawn, sizeof drawn, &error));
 }
 
 /* P(G <= e^log_x), by the power series; past 1e4 by Wilson and Hilferty, who are then within 1e-6.
@@ -86,7 +89,7 @@ TEST(streams_start_from_random123s_philox)
     for (uint32_t sample = 0; sample < 1000; sample++) {
         philox4x32_ctr_t counter = {{sample, 5, 1, 0}};
         philox4x32_key_t key = {{(uint32_t)SEED, SEED >> 32}};
-        philox4x32_ctr_t words = philox4x32(counter, key);
+        philox4x32_ctr_t words = philox4x32_R(PHILOX_ROUNDS, counter, key);
         uint32_t mixed = words.v[0] ^ words.v[1] * 3 ^ words.v[2] * 5 ^ words.v[3] * 7;
         assert_memory_equal(&drawn[0][sample], &mixed, sizeof mixed);
     }

@@ -4,6 +4,7 @@
 #include "support/testing.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static relq_error error;
 static relq_device *device;
@@ -88,7 +89,7 @@ relq_counts *random_counts(int states, int actions, int successors, int visits, 
 relq_device *shared_device(void)
 {
     if (!device)
-        assert_ok(relq_device_open(NULL, &device, &error));
+        assert_ok(relq_device_open(getenv("RELQ_TEST_DEVICE"), &device, &error));
     return device;
 }
 

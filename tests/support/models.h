@@ -25,6 +25,7 @@ relq_counts *random_counts(int states, int actions, int successors, int visits, 
 /* Uniform in (0, 1). */
 double uniform(uint64_t *state);
 
+/* The one that RELQ_TEST_DEVICE names, else the best. */
 relq_device *shared_device(void);
 /* A cmocka group teardown. */
 int close_shared_device(void **cmocka_state);

@@ -14,7 +14,7 @@ static stream open_stream(uint64_t seed, uint32_t sample, uint32_t place, uint32
     philox4x32_ctr_t counter = {{sample, place, purpose, 0}};
     philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
     stream opened;
-    counter = philox4x32(counter, key);
+    counter = philox4x32_R(PHILOX_ROUNDS, counter, key);
     memcpy(opened.word, counter.v, sizeof opened.word);
     return opened;
 }

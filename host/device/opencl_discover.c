@@ -1,12 +1,9 @@
-/* Finds the OpenCL devices, ranks them, and picks one. */
-#include "base/error.h"
+/* Finds the OpenCL devices and ranks them: the first that a driver lists is often the weakest. */
 #include "device/opencl.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MOST_PLATFORMS 16U
-#define MOST_DEVICES 64U
 
 typedef struct {
     cl_device_id id;
@@ -50,68 +47,26 @@ static int compare_devices(const void *left, const void *right)
     return a->found < b->found ? -1 : 1;
 }
 
-static relq_status list_devices(listed_device *devices, unsigned *count, relq_error *error)
+unsigned opencl_find(found_device *devices, unsigned capacity)
 {
+    listed_device listed[MOST_DEVICES];
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
         platform_count = 0;
-    *count = 0;
+    unsigned count = 0;
     for (cl_uint p = 0; p < platform_count && p < MOST_PLATFORMS; p++) {
         cl_device_id ids[MOST_DEVICES];
         cl_uint found = 0;
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &found) !=
             CL_SUCCESS)
             continue;
-        for (cl_uint d = 0; d < found && *count < MOST_DEVICES; d++, ++*count)
-            devices[*count] = describe(platforms[p], ids[d], *count);
+        for (cl_uint d = 0; d < found && count < MOST_DEVICES; d++, count++)
+            listed[count] = describe(platforms[p], ids[d], count);
     }
-    if (*count == 0)
-        return FAIL(error, RELQ_DEVICE_FAILED,
-                    "no OpenCL device was found. For the processor, install PoCL "
-                    "(pocl-opencl-icd). For an NVIDIA card in a container, put the line "
-                    "libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd");
-    qsort(devices, *count, sizeof *devices, compare_devices);
-    return RELQ_OK;
-}
-
-relq_status relq_device_list(relq_device_info *devices, size_t capacity, size_t *count,
-                             relq_error *error)
-{
-    listed_device listed[MOST_DEVICES];
-    unsigned found;
-    *count = 0;
-    TRY(list_devices(listed, &found, error));
-    for (unsigned d = 0; d < found && d < capacity; d++)
-        devices[d] = listed[d].info;
-    *count = found;
-    return RELQ_OK;
-}
-
-static bool is_chosen(const char *choice, const listed_device *device, unsigned index)
-{
-    char *end;
-    unsigned long number = strtoul(choice, &end, 10);
-    /* A long number is part of a name, as in 4090. */
-    if (end != choice && *end == '\0' && number < MOST_DEVICES)
-        return number == index;
-    return strcasestr(device->info.name, choice) || strcasestr(device->info.platform, choice) ||
-           strcasecmp(device->info.kind, choice) == 0;
-}
-
-relq_status opencl_choose(const char *choice, cl_device_id *id, relq_device_info *info,
-                          relq_error *error)
-{
-    listed_device listed[MOST_DEVICES];
-    unsigned count;
-    TRY(list_devices(listed, &count, error));
-    for (unsigned d = 0; d < count; d++) {
-        if (!choice || is_chosen(choice, &listed[d], d)) {
-            *id = listed[d].id;
-            *info = listed[d].info;
-            return RELQ_OK;
-        }
-    }
-    return FAIL(error, RELQ_BAD_SETTING, "no device matches '%s'; `relq-gpu devices` lists them",
-                choice);
+    qsort(listed, count, sizeof *listed, compare_devices);
+    count = count < capacity ? count : capacity;
+    for (unsigned d = 0; d < count; d++)
+        devices[d] = (found_device){&opencl_backend, listed[d].id, listed[d].info};
+    return count;
 }

@@ -4,14 +4,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *const kernel_names[KERNEL_COUNT] = {"solve_tiles", "reduce_pairs",
                                                        "reduce_candidates"};
-static const kernel_shape cpu_shape = {16, 1, 1}, gpu_shape = {1, 32, 8};
+static const kernel_shape cpu_shape = {16, 1, 1}, gpu_shape = {4, 8, 8};
 #define REDUCTION_GROUP 64U
 
-relq_status opencl_compile(const relq_device *device, const char *source, cl_program *program,
+relq_status opencl_compile(const opencl_device *device, const char *source, cl_program *program,
                            relq_error *error)
 {
     char options[128];
@@ -31,8 +30,10 @@ relq_status opencl_compile(const relq_device *device, const char *source, cl_pro
     if (!log)
         return FAIL_MEMORY(error);
     clGetProgramBuildInfo(*program, device->id, CL_PROGRAM_BUILD_LOG, length, log, NULL);
-    error_set(error, RELQ_DEVICE_FAILED, "%s failed to build the kernels (OpenCL error %d): %s",
-              device->traits.info.name, code, log);
+    error_set(error, RELQ_DEVICE_FAILED,
+              "the driver failed to build the kernels (OpenCL error %d); --device cpu needs no "
+              "driver. %s",
+              code, log);
     free(log);
     return RELQ_DEVICE_FAILED;
 }
@@ -42,26 +43,26 @@ static bool is_power_of_two(unsigned long number, unsigned long most)
     return number >= 1 && number <= most && (number & (number - 1)) == 0;
 }
 
-static relq_status choose_shape(relq_device *device, relq_error *error)
+static relq_status choose_shape(opencl_device *device, bool processor, relq_error *error)
 {
-    device->shape = strcmp(device->traits.info.kind, "cpu") == 0 ? cpu_shape : gpu_shape;
+    device->shape = processor ? cpu_shape : gpu_shape;
     char *text = getenv("RELQ_KERNEL_SHAPE");
     if (!text || !*text)
         return RELQ_OK;
     unsigned long lanes = strtoul(text, &text, 10);
     unsigned long columns = *text == ',' ? strtoul(text + 1, &text, 10) : 0;
     unsigned long rows = *text == ',' ? strtoul(text + 1, &text, 10) : 0;
-    if (*text || !is_power_of_two(lanes, 16) || lanes == 2 || !is_power_of_two(columns, 128) ||
-        !is_power_of_two(rows, 128) || lanes * columns < 8 || lanes * columns > 128)
+    if (*text || !is_power_of_two(lanes, 16) || lanes == 1 || !is_power_of_two(columns, 128) ||
+        !is_power_of_two(rows, 128) || lanes * columns > 128)
         return FAIL(error, RELQ_BAD_SETTING,
-                    "RELQ_KERNEL_SHAPE must be LANES,COLUMNS,ROWS: lanes 1, 4, 8 or 16, the others "
-                    "powers of two, and 8 to 128 lanes times columns");
+                    "RELQ_KERNEL_SHAPE must be LANES,COLUMNS,ROWS: powers of two, with 2 to 16 "
+                    "lanes and at most 128 lanes times columns");
     device->shape = (kernel_shape){(unsigned)lanes, (unsigned)columns, (unsigned)rows};
     return RELQ_OK;
 }
 
 /* Leaves each kernel's limit on a group in `group_sizes`. */
-static relq_status make_kernels(relq_device *device, relq_error *error)
+static relq_status make_kernels(opencl_device *device, relq_error *error)
 {
     TRY(opencl_compile(device, kernel_source, &device->program, error));
     for (int k = 0; k < KERNEL_COUNT; k++) {
@@ -75,10 +76,10 @@ static relq_status make_kernels(relq_device *device, relq_error *error)
     return RELQ_OK;
 }
 
-relq_status opencl_build_kernels(relq_device *device, relq_error *error)
+relq_status opencl_build_kernels(opencl_device *device, bool processor, relq_error *error)
 {
     kernel_shape *shape = &device->shape;
-    TRY(choose_shape(device, error));
+    TRY(choose_shape(device, processor, error));
     TRY(make_kernels(device, error));
     /* The limit belongs to the built kernel, and may be as low as 1. */
     while (device->group_sizes[KERNEL_SOLVE] < (size_t)shape->columns * shape->rows) {
@@ -97,7 +98,7 @@ relq_status opencl_build_kernels(relq_device *device, relq_error *error)
     return RELQ_OK;
 }
 
-void opencl_release_kernels(relq_device *device)
+void opencl_release_kernels(opencl_device *device)
 {
     for (int k = 0; k < KERNEL_COUNT; k++) {
         if (device->kernels[k])

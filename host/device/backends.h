@@ -1,0 +1,25 @@
+/* The two kinds of device, and how each is found. */
+#ifndef RELQ_DEVICE_BACKENDS_H
+#define RELQ_DEVICE_BACKENDS_H
+
+#include "device/device.h"
+
+#define MOST_DEVICES 64U
+#define MEBIBYTE (1ULL << 20)
+/* A processor is fastest with a batch that stays in its cache. */
+#define PROCESSOR_BATCH_BYTES (16 * MEBIBYTE)
+
+typedef struct {
+    const device_backend *backend;
+    void *handle;
+    relq_device_info info;
+} found_device;
+
+extern const device_backend opencl_backend;
+
+/* Lists up to `capacity` OpenCL devices, best first, and returns how many. */
+unsigned opencl_find(found_device *devices, unsigned capacity);
+
+found_device cpu_find(void);
+
+#endif

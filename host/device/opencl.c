@@ -1,0 +1,147 @@
+/* A device behind an OpenCL queue. */
+#include "device/opencl.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+relq_status opencl_check(cl_int code, const char *doing, relq_error *error)
+{
+    if (code == CL_SUCCESS)
+        return RELQ_OK;
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
+        code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE)
+        return FAIL(error, RELQ_NO_MEMORY, "the device lacks the memory %s (OpenCL error %d)",
+                    doing, code);
+    return FAIL(error, RELQ_DEVICE_FAILED, "the device failed %s (OpenCL error %d)", doing, code);
+}
+
+static void opencl_release(relq_device *device, buffer_id buffer)
+{
+    opencl_device *own = device->state;
+    if (!own->buffers[buffer])
+        return;
+    clFinish(own->queue);
+    clReleaseMemObject(own->buffers[buffer]);
+    own->buffers[buffer] = NULL;
+}
+
+static relq_status opencl_allocate(relq_device *device, buffer_id buffer, size_t bytes,
+                                   relq_error *error)
+{
+    opencl_device *own = device->state;
+    opencl_release(device, buffer);
+    cl_int code;
+    cl_mem_flags flags = buffer == BUFFER_MODEL ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+    own->buffers[buffer] = clCreateBuffer(own->context, flags, bytes, NULL, &code);
+    return opencl_check(code, "to hold this problem", error);
+}
+
+static relq_status opencl_clear(relq_device *device, buffer_id buffer, size_t bytes,
+                                relq_error *error)
+{
+    opencl_device *own = device->state;
+    const cl_uint zero = 0;
+    return opencl_check(clEnqueueFillBuffer(own->queue, own->buffers[buffer], &zero, sizeof zero, 0,
+                                            bytes, 0, NULL, NULL),
+                        "to clear a buffer", error);
+}
+
+static relq_status opencl_write(relq_device *device, buffer_id buffer, size_t offset,
+                                const void *data, size_t bytes, relq_error *error)
+{
+    opencl_device *own = device->state;
+    if (bytes == 0)
+        return RELQ_OK;
+    return opencl_check(clEnqueueWriteBuffer(own->queue, own->buffers[buffer], CL_TRUE, offset,
+                                             bytes, data, 0, NULL, NULL),
+                        "to take its input", error);
+}
+
+static relq_status opencl_read(relq_device *device, buffer_id buffer, void *data, size_t bytes,
+                               relq_error *error)
+{
+    opencl_device *own = device->state;
+    return opencl_check(clEnqueueReadBuffer(own->queue, own->buffers[buffer], CL_TRUE, 0, bytes,
+                                            data, 0, NULL, NULL),
+                        "to give its results", error);
+}
+
+static relq_status opencl_launch(relq_device *device, kernel_id kernel, const launch_record *launch,
+                                 uint32_t width, uint32_t height, relq_error *error)
+{
+    opencl_device *own = device->state;
+    cl_kernel handle = own->kernels[kernel];
+    cl_int code = clSetKernelArg(handle, 0, sizeof *launch, launch);
+    for (cl_uint buffer = 0; buffer < BUFFER_COUNT && code == CL_SUCCESS; buffer++)
+        code = clSetKernelArg(handle, buffer + 1, sizeof(cl_mem), &own->buffers[buffer]);
+    size_t group = own->group_sizes[kernel];
+    size_t groups = kernel == KERNEL_SOLVE ? width : (width + group - 1) / group;
+    size_t local[] = {group, 1}, global[] = {groups * group, height};
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(own->queue, handle, 2, NULL, global, local, 0, NULL, NULL);
+    return opencl_check(code, "to run a kernel", error);
+}
+
+static relq_status opencl_finish(relq_device *device, relq_error *error)
+{
+    opencl_device *own = device->state;
+    return opencl_check(clFinish(own->queue), "to finish a kernel", error);
+}
+
+static void set_traits(const opencl_device *own, bool processor, device_traits *traits)
+{
+    uint32_t units = traits->info.compute_units;
+    clGetDeviceInfo(own->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &traits->most_bytes,
+                    NULL);
+    traits->block = own->shape.lanes * own->shape.columns;
+    /* A GPU hides its memory's latency with about 512 work-items on every unit. */
+    size_t group = own->group_sizes[KERNEL_SOLVE];
+    traits->groups =
+        processor ? units : units * (uint32_t)(group < 32 ? 16 : (511 + group) / group);
+    traits->batch_bytes = processor ? PROCESSOR_BATCH_BYTES : 1024 * MEBIBYTE;
+    /* PoCL compiles a kernel anew for a grid of 65,535 or more. */
+    traits->most_items = processor ? 1U << 15 : 1U << 20;
+}
+
+/* Some drivers compile a kernel only when it is first launched. */
+static relq_status warm_up(relq_device *device, relq_error *error)
+{
+    launch_record no_work = {0};
+    TRY(opencl_allocate(device, BUFFER_JOBS_TAKEN, sizeof(u32), error));
+    TRY(opencl_clear(device, BUFFER_JOBS_TAKEN, sizeof(u32), error));
+    for (int k = 0; k < KERNEL_COUNT; k++)
+        TRY(opencl_launch(device, (kernel_id)k, &no_work, 1, 1, error));
+    return opencl_finish(device, error);
+}
+
+static relq_status opencl_start(relq_device *device, void *handle, relq_error *error)
+{
+    opencl_device *own = device->state = calloc(1, sizeof *own);
+    if (!own)
+        return FAIL_MEMORY(error);
+    own->id = handle;
+    cl_int code;
+    own->context = clCreateContext(NULL, 1, &own->id, NULL, NULL, &code);
+    TRY(opencl_check(code, "to start", error));
+    own->queue = clCreateCommandQueue(own->context, own->id, 0, &code);
+    TRY(opencl_check(code, "to make a queue", error));
+    bool processor = strcmp(device->traits.info.kind, "cpu") == 0;
+    TRY(opencl_build_kernels(own, processor, error));
+    set_traits(own, processor, &device->traits);
+    return warm_up(device, error);
+}
+
+static void opencl_stop(relq_device *device)
+{
+    opencl_device *own = device->state;
+    opencl_release_kernels(own);
+    if (own->queue)
+        clReleaseCommandQueue(own->queue);
+    if (own->context)
+        clReleaseContext(own->context);
+}
+
+const device_backend opencl_backend = {opencl_start,  opencl_allocate, opencl_clear,
+                                       opencl_write,  opencl_read,     opencl_launch,
+                                       opencl_finish, opencl_release,  opencl_stop};
