@@ -78,8 +78,20 @@ endif()
 
 # The command sees the public headers only.
 file(GLOB command_sources CONFIGURE_DEPENDS host/cli/*.c)
-add_executable(relq-gpu ${command_sources})
-target_link_libraries(relq-gpu PRIVATE relq PkgConfig::POPT m)
+list(FILTER command_sources EXCLUDE REGEX "/cluster_alone.c$")
+add_library(command OBJECT ${command_sources})
+target_link_libraries(command PUBLIC relq PkgConfig::POPT m)
+add_executable(relq-gpu host/cli/cluster_alone.c)
+target_link_libraries(relq-gpu PRIVATE command)
+
+# A second executable, so that the first needs no MPI. Debian names MPICH's programs apart.
+find_program(MPI_C_COMPILER NAMES mpicc.mpich mpicc)
+find_program(MPIEXEC_EXECUTABLE NAMES mpirun.mpich mpirun)
+find_package(MPI COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(relq-gpu-mpi host/mpi/cluster_mpi.c)
+  target_link_libraries(relq-gpu-mpi PRIVATE command MPI::MPI_C)
+endif()
 
 if(RELQ_TESTS)
   enable_testing()

@@ -96,6 +96,7 @@ static void summarise(stages *work)
     analysis->settings.ignore = NULL;
     analysis->settings.ignore_count = 0;
     analysis->settings.progress = (relq_progress){0};
+    analysis->settings.ranks.user = NULL;
     for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++)
         analysis->observations += posed->graph.visits[pair];
     for (uint32_t state = 0; state < posed->counts->state_count; state++)
@@ -139,6 +140,8 @@ static relq_status run_stages(stages *work, const relq_counts *counts, relq_devi
     analysis->seconds.solve = work->tallied.solve_seconds;
     analysis->seconds.reduce = work->tallied.reduce_seconds;
     lap(work);
+    if (settings->ranks.rank > 0)
+        return RELQ_OK;
 
     TRY(judge_tests(work, error));
     summarise(work);
@@ -158,7 +161,7 @@ static relq_status analyze(const relq_counts *counts, relq_device *device,
     relq_status status = run_stages(&work, counts, device, settings, check, error);
     contexts_free(&work.contexts);
     arena_free(&work.scratch);
-    if (status == RELQ_OK)
+    if (status == RELQ_OK && settings->ranks.rank == 0)
         *analysis = &work.result->analysis;
     else
         relq_analysis_free(&work.result->analysis);

@@ -37,6 +37,11 @@ static relq_status check_settings(const relq_analysis_settings *settings, relq_e
         return FAIL(error, RELQ_BAD_SETTING, "tolerance must be finite and not negative");
     if (settings->max_loss < 0)
         return FAIL(error, RELQ_BAD_SETTING, "max-loss must not be negative");
+    if (settings->ranks.count > 1
+            ? settings->ranks.rank >= settings->ranks.count || !settings->ranks.combine
+            : settings->ranks.rank > 0)
+        return FAIL(error, RELQ_BAD_SETTING,
+                    "a rank must be below the count, and have a way to combine");
     if (settings->prior > RELQ_PRIOR_OBSERVED || settings->untried > RELQ_UNTRIED_UNAVAILABLE)
         return FAIL(error, RELQ_BAD_SETTING, "unknown prior or meaning of untried actions");
     return RELQ_OK;

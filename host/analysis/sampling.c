@@ -1,5 +1,6 @@
 #include "analysis/sampling.h"
 
+#include "analysis/ranks.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "solve/patience.h"
@@ -32,7 +33,8 @@ typedef struct {
     uint32_t *job_tiles;
     patience *watches;
     uint32_t job_count;
-    double residual, largest_offset, node_sweeps, nodes_solved;
+    rank_share share;
+    solver_record solved;
 } runner;
 
 static uint32_t smaller(uint64_t a, uint64_t b)
@@ -90,8 +92,10 @@ static uint32_t batch_blocks(const runner *run)
 static relq_status report(const runner *run, double batch_fraction)
 {
     const relq_analysis_settings *settings = &run->planned->posed->settings;
-    double done = run->launch.first_sample + batch_fraction * run->launch.sample_count;
-    return progress_report(&settings->progress, "sampling", done / settings->samples, run->error);
+    double done =
+        run->launch.first_sample - run->share.first + batch_fraction * run->launch.sample_count;
+    return progress_report(&settings->progress, "sampling",
+                           done / (run->share.end - run->share.first), run->error);
 }
 
 /* Runs the first `count` jobs. Those that need more sweeps stay on the list. */
@@ -110,10 +114,11 @@ static relq_status launch_jobs(runner *run, uint32_t count)
         job_record job = run->jobs[at];
         uint32_t tile = run->job_tiles[at];
         if (at < count && job.residual <= run->launch.target && job.largest <= DIVERGED) {
-            run->residual = fmax(run->residual, job.residual);
-            run->largest_offset = fmax(run->largest_offset, job.largest);
-            run->node_sweeps += (double)job.sweeps * (job.node_end - job.first_node);
-            run->nodes_solved += job.node_end - job.first_node;
+            solver_record *solved = &run->solved;
+            solved->residual = fmax(solved->residual, job.residual);
+            solved->largest_offset = fmax(solved->largest_offset, job.largest);
+            solved->node_sweeps += (uint64_t)job.sweeps * (job.node_end - job.first_node);
+            solved->nodes += job.node_end - job.first_node;
             continue;
         }
         if (at < count) {
@@ -208,17 +213,18 @@ static relq_status run_batch(runner *run)
 static relq_status run_batches(runner *run)
 {
     const plan *planned = run->planned;
-    uint32_t samples = planned->posed->settings.samples, batch = run->tallied->batch;
-    run->launch.sample_count = smaller(batch, samples);
+    uint32_t end = run->share.end, batch = run->tallied->batch;
+    run->launch.sample_count = smaller(batch, planned->posed->settings.samples);
     size_t values_bytes = (size_t)batch_blocks(run) * run->traits->block * sample_bytes(run);
     TRY(run->backend->allocate(run->device, BUFFER_VALUES, values_bytes, run->error));
     TRY(run->backend->allocate(run->device, BUFFER_SCRATCH, run->groups * group_bytes(run),
                                run->error));
     TRY(run->backend->clear(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
     run->job_count = 0;
-    for (uint32_t first = 0; first < samples; first += batch) {
+    run->solved = (solver_record){0};
+    for (uint32_t first = run->share.first; first < end; first += batch) {
         run->launch.first_sample = first;
-        run->launch.sample_count = smaller(batch, samples - first);
+        run->launch.sample_count = smaller(batch, end - first);
         TRY(run_batch(run));
     }
     return RELQ_OK;
@@ -239,35 +245,38 @@ static relq_status upload(const runner *run)
     return RELQ_OK;
 }
 
-static relq_status download(const runner *run, arena *owner)
+static relq_status download(runner *run, arena *owner)
 {
     const plan *planned = run->planned;
     const problem *posed = planned->posed;
     tallies *tallied = run->tallied;
-    /* exact_sum holds 2^97. */
-    if (run->largest_offset * run->largest_offset * posed->settings.samples > 0x1p95)
-        return FAIL(run->error, RELQ_NOT_CONVERGED,
-                    "some sampled MDP has values of %g, too far from the mean to add up; use a "
-                    "lower gamma",
-                    run->largest_offset * posed->accuracy);
     size_t bytes = planned->launch.tally_at[TALLY_HIGHEST];
     char *stored = ARENA_NEW(owner, char, bytes);
     if (!stored)
         return FAIL_MEMORY(run->error);
     TRY(run->backend->read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
+    TRY(ranks_combine(&posed->settings.ranks, (uint64_t *)stored, bytes / sizeof(uint64_t),
+                      &run->solved, run->error));
+    /* exact_sum holds 2^97. */
+    if (run->solved.largest_offset * run->solved.largest_offset * posed->settings.samples > 0x1p95)
+        return FAIL(run->error, RELQ_NOT_CONVERGED,
+                    "some sampled MDP has values of %g, too far from the mean to add up; use a "
+                    "lower gamma",
+                    run->solved.largest_offset * posed->accuracy);
     tallied->pairs = (pair_tally *)(stored + planned->launch.tally_at[TALLY_PAIRS]);
     tallied->comparisons =
         (comparison_tally *)(stored + planned->launch.tally_at[TALLY_COMPARISONS]);
     tallied->served = (u32 *)(stored + planned->launch.tally_at[TALLY_CANDIDATES]);
-    tallied->sweeps = run->node_sweeps / run->nodes_solved;
-    tallied->error = posed->accuracy * (0.5 * run->residual / run->launch.target +
-                                        4 * FLT_EPSILON * run->largest_offset);
+    tallied->sweeps = (double)run->solved.node_sweeps / (double)run->solved.nodes;
+    tallied->error = posed->accuracy * (0.5 * run->solved.residual / run->launch.target +
+                                        4 * FLT_EPSILON * run->solved.largest_offset);
     return RELQ_OK;
 }
 
 static relq_status run_plan(runner *run, arena *owner)
 {
     choose_sizes(run);
+    TRY(ranks_split(run->planned, run->launch.chunk, &run->share, run->error));
     TRY(upload(run));
     relq_status status = run_batches(run);
     uint32_t *batch = &run->tallied->batch, chunk = run->launch.chunk;

@@ -1,8 +1,10 @@
+#include "cluster.h"
 #include "commands.h"
 #include "console.h"
 #include "outputs.h"
 #include "reading.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum { CONTEXTS, Q_VALUES, JSON };
@@ -114,16 +116,23 @@ static void run(analyze_job *job, const char *path)
 {
     relq_error error;
     relq_device *device = NULL;
-    outputs_check(&job->outputs, path);
+    job->settings.ranks = cluster_ranks();
+    if (job->settings.ranks.count > 1 && strcmp(path, "-") == 0)
+        console_fail(RELQ_BAD_SETTING,
+                     "every rank reads the data, so it cannot come from standard input");
+    if (job->settings.ranks.rank == 0)
+        outputs_check(&job->outputs, path);
     /* The driver starts while the data is read. */
-    console_require(relq_device_open(job->device, &device, &error), &error);
+    console_require(relq_device_open(cluster_device(job->device), &device, &error), &error);
     relq_counts *counts = reading_load(path, &job->reading);
     console_require(relq_report_check(counts, &job->settings, &job->text, &error), &error);
     console_require(relq_analyze(counts, device, &job->settings, &job->analysis, &error), &error);
-    for (size_t w = 0; w < job->analysis->warning_count; w++)
-        console_warn(job->analysis->warnings[w]);
-    console_fit(&job->text);
-    outputs_write(&job->outputs, job);
+    if (job->analysis) {
+        for (size_t w = 0; w < job->analysis->warning_count; w++)
+            console_warn(job->analysis->warnings[w]);
+        console_fit(&job->text);
+        outputs_write(&job->outputs, job);
+    }
     relq_analysis_free(job->analysis);
     relq_counts_free(counts);
     relq_device_close(device);

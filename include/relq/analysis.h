@@ -10,6 +10,17 @@
 typedef enum { RELQ_PRIOR_AUTO, RELQ_PRIOR_OBSERVED } relq_prior;
 typedef enum { RELQ_UNTRIED_UNKNOWN, RELQ_UNTRIED_UNAVAILABLE } relq_untried;
 
+typedef enum { RELQ_COMBINE_SUM, RELQ_COMBINE_MAX } relq_combination;
+
+/* Processes that split the samples of one analysis. Each calls relq_analyze with the same data and
+ * settings. Rank 0 gets the result, and the others NULL. If one fails, it must end the rest. */
+typedef struct {
+    uint32_t rank, count; /* a count of 0 is one process alone */
+    /* Replaces the numbers, on every rank, by their sums modulo 2^64 or their largest. */
+    bool (*combine)(void *user, uint64_t *numbers, size_t count, relq_combination how);
+    void *user;
+} relq_ranks;
+
 typedef struct {
     double gamma;     /* NaN: what the data records, else 0.99 */
     double tolerance; /* in reward units; NaN: chosen from the data */
@@ -22,6 +33,7 @@ typedef struct {
     relq_untried untried;
     const char *const *ignore; /* one test each: "A" or "A,B". None: each variable alone */
     size_t ignore_count;
+    relq_ranks ranks;
     relq_progress progress;
 } relq_analysis_settings;
 
