@@ -4,6 +4,9 @@
 
 void command_analyze(int argc, const char **argv);
 void command_explore(int argc, const char **argv);
+void command_import(int argc, const char **argv);
+void command_export(int argc, const char **argv);
+void command_inspect(int argc, const char **argv);
 void command_devices(int argc, const char **argv);
 
 #endif

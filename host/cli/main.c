@@ -12,6 +12,9 @@ static const struct {
 } commands[] = {
     {"explore", "collect counts from Taxi, a gridworld or a data file", command_explore},
     {"analyze", "find where each variable can be ignored", command_analyze},
+    {"inspect", "show what the data covers, and the memory that a run needs", command_inspect},
+    {"import", "convert and merge tables into a counts file", command_import},
+    {"export", "write counts back as a table", command_export},
     {"devices", "list and self-test the devices", command_devices},
 };
 
@@ -26,6 +29,7 @@ static void print_help(FILE *stream)
     fputs("\nExamples:\n"
           "  relq-gpu explore taxi -o counts.bin\n"
           "  relq-gpu analyze counts.bin\n"
+          "  relq-gpu import monday.csv tuesday.csv -o counts.bin\n"
           "  relq-gpu analyze transitions.csv --contexts contexts.csv\n\n"
           "relq-gpu COMMAND --help lists a command's options; --version gives the version.\n"
           "Exit status: 0 done, 1 bad data or a failed run, 2 wrong usage.\n",

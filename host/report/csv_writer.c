@@ -1,6 +1,7 @@
 #include "report/csv_writer.h"
 
 #include "base/c_locale.h"
+#include "io/formula.h"
 #include "model/counts.h"
 #include "report/decimal.h"
 #include "report/stream.h"
@@ -34,26 +35,15 @@ static void start_field(csv_writer *table)
     table->row_started = true;
 }
 
-static bool is_decimal(const char *text)
-{
-    if (text[strspn(text, "+-.0123456789eE")] != '\0')
-        return false;
-    char *end;
-    (void)strtod(text, &end);
-    return *end == '\0';
-}
-
-static bool looks_like_formula(const char *text)
-{
-    while (*text == '\'' || *text == ' ')
-        text++;
-    return text[0] && text[1] && strchr("=+-@\t\r\n", text[0]) && !is_decimal(text);
-}
-
 void csv_text(csv_writer *table, const char *text)
 {
+    csv_field(table, text, false);
+}
+
+void csv_field(csv_writer *table, const char *text, bool quoted)
+{
     /* Some spreadsheets split at semicolons and tabs too. */
-    bool quoted = strpbrk(text, ",\"\r\n;\t") != NULL;
+    quoted = quoted || strpbrk(text, ",\"\r\n;\t");
     start_field(table);
     if (quoted)
         putc_unlocked('"', table->stream);

@@ -23,6 +23,8 @@ relq_status csv_end(csv_writer *table, relq_status status, relq_error *error);
 /* Text that a spreadsheet would take for a formula gets an apostrophe in front. So does such text
  * after apostrophes of its own, which lets a reader undo it. */
 void csv_text(csv_writer *table, const char *text);
+/* The same; `quoted` adds quotes that CSV itself does not need. */
+void csv_field(csv_writer *table, const char *text, bool quoted);
 /* NaN leaves the field empty. */
 void csv_number(csv_writer *table, double number);
 /* One field a variable, empty where `omitted`, which may be NULL. */

@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "analysis/inspect.h"
 #include "report/view.h"
 
 #include <string.h>
@@ -130,14 +131,6 @@ static void print_undecided(const page *out, const relq_test *test)
                        COUNT(test->lone_contexts, "context"));
 }
 
-static bool never_varies(const relq_counts *counts, const relq_test *test)
-{
-    for (uint32_t v = 0; v < counts->variable_count; v++)
-        if (test->ignored[v] && counts->variables[v].label_count > 1)
-            return false;
-    return true;
-}
-
 /* Names, in one paragraph, the tests without contexts whose variables are constant, or are not. */
 static void print_untestable(const page *out, const relq_analysis *analysis, bool constant,
                              const char *cause)
@@ -146,7 +139,7 @@ static void print_untestable(const page *out, const relq_analysis *analysis, boo
     size_t found = 0;
     for (size_t t = 0; t < analysis->test_count; t++) {
         const relq_test *test = &analysis->tests[t];
-        bool fixed = analysis->decision_states < 2 || never_varies(analysis->counts, test);
+        bool fixed = analysis->decision_states < 2 || !test_varies(analysis->counts, test);
         if (test->context_count == 0 && fixed == constant && ++found <= MAX_NAMES)
             phrase_list(&names, "%s", LABEL(test->name));
     }
@@ -159,7 +152,7 @@ static void print_untestable(const page *out, const relq_analysis *analysis, boo
                    cause);
 }
 
-void summary_print_tests(const page *out, const relq_analysis *analysis)
+void summary_print_tests(const page *out, const relq_analysis *analysis, bool explained)
 {
     listing listed = list_tests(analysis);
     if (listed.count > 0)
@@ -172,10 +165,12 @@ void summary_print_tests(const page *out, const relq_analysis *analysis)
     }
     print_untestable(out, analysis, true,
                      "has one value wherever an action was tried, so there is nothing to compare.");
-    print_untestable(out, analysis, false,
-                     "follows from the other variables in this data, so no two states differ in "
-                     "it alone. Variables that change together can be tested together, with "
-                     "--ignore A,B.");
+    if (!explained)
+        print_untestable(
+            out, analysis, false,
+            "follows from the other variables in this data, so no two states differ in "
+            "it alone. Variables that change together can be tested together, with "
+            "--ignore A,B.");
 }
 
 static void print_needs(const page *out, const relq_analysis *analysis)

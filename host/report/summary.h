@@ -5,7 +5,8 @@
 #include "relq/analysis.h"
 #include "report/phrase.h"
 
-void summary_print_tests(const page *out, const relq_analysis *analysis);
+/* `explained`: the report has already said why contexts are scarce. */
+void summary_print_tests(const page *out, const relq_analysis *analysis, bool explained);
 void summary_print_advice(const page *out, const relq_analysis *analysis);
 
 #endif

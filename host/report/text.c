@@ -1,6 +1,8 @@
 /* The reports that a person reads. */
 #include "relq/report.h"
 
+#include "analysis/inspect.h"
+#include "report/data.h"
 #include "report/grids.h"
 #include "report/stream.h"
 #include "report/summary.h"
@@ -8,22 +10,10 @@
 
 #include <inttypes.h>
 
-static void print_data(const page *out, const relq_counts *counts, double observations)
-{
-    page_paragraph(out, "Data      ", "%s, %s, %s, %s, %s",
-                   COUNT(counts->variable_count, "variable"), COUNT(counts->state_count, "state"),
-                   COUNT(counts->actions.label_count, "action"),
-                   COUNT(counts->pair_count, "tried pair"),
-                   counts->known_model ? "a known model" : COUNT(observations, "observation"));
-}
-
 static void print_run(const page *out, const relq_analysis *analysis)
 {
     const relq_analysis_settings *settings = &analysis->settings;
-    print_data(out, analysis->counts, analysis->observations);
-    if (analysis->open_states)
-        page_paragraph(out, "          ", "%s reached but never left, of unknown value",
-                       COUNT(analysis->open_states, "state"));
+    data_print_size(out, analysis->counts, analysis->observations, analysis->open_states);
     phrase words = {0};
     phrase_add(&words, "gamma %.15g, tolerance %g, max loss %g, untried %s", settings->gamma,
                settings->tolerance, settings->max_loss, untried_word(settings->untried));
@@ -41,8 +31,11 @@ static relq_status print_analysis(const page *out, arena *owner, const relq_anal
 {
     view chosen;
     TRY(view_choose(&chosen, owner, analysis, settings, error));
+    relq_scarcity scarcity;
+    TRY(scarcity_find(analysis->counts, analysis->tests, analysis->test_count, &scarcity, error));
     print_run(out, analysis);
-    summary_print_tests(out, analysis);
+    data_print_scarcity(out, analysis->counts, &scarcity);
+    summary_print_tests(out, analysis, scarcity.cause != RELQ_SCARCE_NOT);
     summary_print_advice(out, analysis);
     if (chosen.test)
         TRY(grids_print(out, owner, &chosen, settings->colour, error));
@@ -77,7 +70,7 @@ relq_status relq_report_exploration_text(const relq_exploration *exploration,
         phrase_list(&words, "%s", COUNT(summary->episodes, "episode"));
     page_paragraph(&out, "Explored  ", "%s, gamma %.15g, seed %" PRIu64, words.text,
                    exploration->counts->gamma, exploration->settings.seed);
-    print_data(&out, exploration->counts, summary->steps);
+    data_print_size(&out, exploration->counts, summary->steps, 0);
     if (summary->scarce_pairs)
         page_paragraph(&out, "          ", "%s tried fewer than %s",
                        COUNT(summary->scarce_pairs, "pair"),

@@ -73,4 +73,25 @@ RELQ_API relq_status relq_builder_finish(const relq_builder *builder, double gam
                                          bool known_model, relq_counts **counts, relq_error *error);
 RELQ_API void relq_builder_free(relq_builder *builder);
 
+/* Adds up several counts, one at a time. Variables match by name, and keep the first's order. */
+typedef struct relq_merger relq_merger;
+
+/* Why an input's outcomes are terminated, where they lead to a state that it never leaves. A table
+ * without end flags, read alone, cannot know whether another input goes on from there. */
+typedef enum {
+    RELQ_ENDS_STATED,  /* the data says so */
+    RELQ_ENDS_ASSUMED, /* for want of a successor: undone if another input has one */
+    RELQ_ENDS_PENDING, /* likewise, but refused unless another input has one */
+    RELQ_ENDS_UNCLEAR  /* either stated or assumed: refused if another input has a successor */
+} relq_ends;
+
+/* `gamma` is the discount to record. With NaN, the inputs that record one must agree. */
+RELQ_API relq_status relq_merger_new(double gamma, relq_merger **merger, relq_error *error);
+/* `name` stands for the input in messages. After a failure the merger can only be freed. */
+RELQ_API relq_status relq_merger_add(relq_merger *merger, const relq_counts *counts,
+                                     const char *name, relq_ends ends, relq_error *error);
+RELQ_API relq_status relq_merger_finish(relq_merger *merger, relq_counts **counts,
+                                        relq_error *error);
+RELQ_API void relq_merger_free(relq_merger *merger);
+
 #endif

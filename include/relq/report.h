@@ -4,6 +4,7 @@
 
 #include "relq/analysis.h"
 #include "relq/explore.h"
+#include "relq/inspect.h"
 
 #include <stdio.h>
 
@@ -37,6 +38,32 @@ RELQ_API relq_status relq_report_q_values(const relq_analysis *analysis,
 
 RELQ_API relq_status relq_report_json(const relq_analysis *analysis, FILE *stream,
                                       relq_error *error);
+
+/* The counts as CSV, one row an outcome, which relq_counts_read reads back to equal counts. */
+RELQ_API relq_status relq_report_export(const relq_counts *counts, const relq_progress *progress,
+                                        FILE *stream, relq_error *error);
+
+RELQ_API relq_status relq_report_inspection_text(const relq_inspection *inspection,
+                                                 const relq_text_settings *settings, FILE *stream,
+                                                 relq_error *error);
+RELQ_API relq_status relq_report_inspection_json(const relq_inspection *inspection, FILE *stream,
+                                                 relq_error *error);
+
+/* What an import read, and where it went. */
+typedef struct {
+    const char *const *inputs;
+    size_t input_count;
+    const char *output;
+    const relq_counts *counts;
+    relq_coverage coverage;
+    double seconds;
+} relq_import;
+
+RELQ_API relq_status relq_report_import_text(const relq_import *imported,
+                                             const relq_text_settings *settings, FILE *stream,
+                                             relq_error *error);
+RELQ_API relq_status relq_report_import_json(const relq_import *imported, FILE *stream,
+                                             relq_error *error);
 
 /* What an exploration collected, and where from. */
 typedef struct {

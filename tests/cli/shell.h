@@ -5,6 +5,7 @@
 #include "support/testing.h"
 
 #include <ftw.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -83,5 +84,33 @@ static inline int shell_teardown(void **state __attribute__((unused)))
 }
 
 #define RELQ "\"$RELQ\" "
+
+/* Unpacks the last output, as json_unpack does. */
+static inline void assert_json(const char *format, ...)
+{
+    json_error_t problem;
+    json_t *root = json_loads(out, 0, &problem);
+    va_list targets;
+    va_start(targets, format);
+    int failed = !root || json_vunpack_ex(root, &problem, 0, format, targets);
+    va_end(targets);
+    json_decref(root);
+    if (failed)
+        fail_msg("%s in %s", problem.text, out);
+}
+
+/* Each case is the words after the command, and part of its message. */
+static inline void assert_all_refused(int status, const char *const (*cases)[2], size_t count)
+{
+    for (size_t c = 0; c < count; c++) {
+        char script[256];
+        snprintf(script, sizeof script, RELQ "%s", cases[c][0]);
+        run(status, script);
+        assert_contains(err, cases[c][1]);
+        assert_string_equal(out, "");
+    }
+    run(0, "test ! -e new");
+    assert_no_temporary_file();
+}
 
 #endif

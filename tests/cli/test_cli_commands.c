@@ -1,20 +1,5 @@
 #include "cli/shell.h"
 
-#include <jansson.h>
-
-static void assert_json(const char *format, ...)
-{
-    json_error_t problem;
-    json_t *root = json_loads(out, 0, &problem);
-    va_list targets;
-    va_start(targets, format);
-    int failed = !root || json_vunpack_ex(root, &problem, 0, format, targets);
-    va_end(targets);
-    json_decref(root);
-    if (failed)
-        fail_msg("%s in %s", problem.text, out);
-}
-
 TEST(taxi_shows_where_the_destination_matters)
 {
     run(0, RELQ "analyze taxi.bin");
@@ -98,19 +83,6 @@ TEST(helps)
     assert_contains(out, "--open-ends=terminal|unknown");
     run(0, RELQ "help explore");
     assert_contains(out, "--visits");
-}
-
-static void assert_all_refused(int status, const char *const (*cases)[2], size_t count)
-{
-    for (size_t c = 0; c < count; c++) {
-        char script[256];
-        snprintf(script, sizeof script, RELQ "%s", cases[c][0]);
-        run(status, script);
-        assert_contains(err, cases[c][1]);
-        assert_string_equal(out, "");
-    }
-    run(0, "test ! -e new");
-    assert_no_temporary_file();
 }
 
 TEST(wrong_usage_exits_with_2)

@@ -1,0 +1,145 @@
+#include "inputs.h"
+
+#include "console.h"
+#include "reading.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* All zero unless it is a regular file. "-" stands for `descriptor`. */
+static struct stat identify(const char *path, int descriptor)
+{
+    struct stat file;
+    bool found = path && (is_standard(path) ? fstat(descriptor, &file) : stat(path, &file)) == 0;
+    return found && S_ISREG(file.st_mode) ? file : (struct stat){0};
+}
+
+static bool same_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_mode && one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* The lock is on the file, which the import that holds it replaces; so look again once it is had.
+ */
+static void lock_store(const char *path)
+{
+    for (;;) {
+        char start[5];
+        int descriptor = open(path, O_RDWR | O_CLOEXEC);
+        if (descriptor < 0)
+            return; /* the check of the outputs says why */
+        if (read(descriptor, start, sizeof start) != sizeof start ||
+            memcmp(start, "\x89RELQ", sizeof start) != 0)
+            console_fail(RELQ_BAD_SETTING,
+                         "-o %s would overwrite an input; only a plain counts file can be added to",
+                         path);
+        /* Some network file systems have no locks. */
+        if (flock(descriptor, LOCK_EX) != 0)
+            return;
+        struct stat locked, current = identify(path, -1);
+        if (fstat(descriptor, &locked) != 0 || same_file(&locked, &current))
+            return;
+        close(descriptor);
+    }
+}
+
+void inputs_guard(const word_list *inputs, const char *store, const char *json)
+{
+    struct stat *files = calloc(inputs->count, sizeof *files);
+    struct stat summary = identify(json, STDOUT_FILENO), target = identify(store, STDOUT_FILENO);
+    if (!files)
+        console_fail(RELQ_NO_MEMORY, "out of memory");
+    bool appending = false;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *path = inputs->items[i];
+        files[i] = identify(path, STDIN_FILENO);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (same_file(&files[i], &files[earlier]) || strcmp(path, inputs->items[earlier]) == 0)
+                console_fail(RELQ_BAD_SETTING,
+                             "%s and %s are the same input, whose rows would count twice",
+                             inputs->items[earlier], path);
+        if (same_file(&files[i], &summary))
+            console_fail(RELQ_BAD_SETTING, "--json %s would overwrite an input", json);
+        bool is_store = same_file(&files[i], &target) || strcmp(path, store) == 0;
+        appending |= is_store && target.st_mode && !is_standard(path);
+        if (same_file(&files[i], &target) && (is_standard(store) || is_standard(path)))
+            console_fail(RELQ_BAD_SETTING,
+                         "-o %s would overwrite an input; to add to a counts file, name it both as "
+                         "an input and with -o",
+                         store);
+    }
+    free(files);
+    if (appending)
+        lock_store(store);
+}
+
+static bool has_episodes(const relq_counts *counts)
+{
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        if (counts->starts[state] > 0)
+            return true;
+    return false;
+}
+
+/* A table that is refused without --open-ends, and read with it, has no end flags of its own. */
+static relq_counts *read_input(const char *path, const relq_read_settings *settings,
+                               relq_ends *ends)
+{
+    bool terminal = settings->open_ends == RELQ_OPEN_ENDS_TERMINAL;
+    bool can_repeat = !is_standard(path) && identify(path, -1).st_mode;
+    *ends = RELQ_ENDS_STATED;
+    if (settings->open_ends == RELQ_OPEN_ENDS_UNKNOWN || !can_repeat) {
+        relq_counts *counts = reading_load(path, settings);
+        if (terminal && !has_episodes(counts))
+            *ends = RELQ_ENDS_UNCLEAR;
+        return counts;
+    }
+    relq_error error;
+    relq_counts *counts = NULL;
+    relq_read_settings trial = *settings;
+    trial.open_ends = RELQ_OPEN_ENDS_ASK;
+    relq_status status = relq_counts_read(path, &trial, &counts, &error);
+    if (status != RELQ_BAD_DATA) {
+        console_require(status, &error);
+        return counts;
+    }
+    trial.open_ends = RELQ_OPEN_ENDS_TERMINAL;
+    counts = reading_load(path, &trial);
+    /* In a log of episodes it is the episode that stops, whoever else has left its last state. */
+    if (!has_episodes(counts))
+        *ends = terminal ? RELQ_ENDS_ASSUMED : RELQ_ENDS_PENDING;
+    else if (!terminal)
+        console_require(status, &error);
+    return counts;
+}
+
+relq_counts *inputs_merge(const word_list *inputs, const relq_read_settings *settings, double gamma)
+{
+    if (inputs->count == 1 && isnan(gamma))
+        return reading_load(inputs->items[0], settings);
+    relq_error error;
+    relq_merger *merger = NULL;
+    relq_counts *counts = NULL;
+    console_require(relq_merger_new(gamma, &merger, &error), &error);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *path = inputs->items[i], *name = is_standard(path) ? "standard input" : path;
+        relq_ends ends = RELQ_ENDS_STATED;
+        counts =
+            inputs->count > 1 ? read_input(path, settings, &ends) : reading_load(path, settings);
+        console_require(relq_merger_add(merger, counts, name, ends, &error), &error);
+        relq_counts_free(counts);
+    }
+    console_require(relq_merger_finish(merger, &counts, &error), &error);
+    relq_merger_free(merger);
+    return counts;
+}

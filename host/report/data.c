@@ -1,0 +1,67 @@
+#include "report/data.h"
+
+#include <string.h>
+
+void data_print_size(const page *out, const relq_counts *counts, double observations,
+                     uint32_t open_states)
+{
+    page_paragraph(out, "Data      ", "%s, %s, %s, %s, %s",
+                   COUNT(counts->variable_count, "variable"), COUNT(counts->state_count, "state"),
+                   COUNT(counts->actions.label_count, "action"),
+                   COUNT(counts->pair_count, "tried pair"),
+                   counts->known_model ? "a known model" : COUNT(observations, "observation"));
+    if (open_states)
+        page_paragraph(out, FURTHER, "%s reached but never left, of unknown value",
+                       COUNT(open_states, "state"));
+}
+
+/* On a line of its own, unwrapped and quoted for a shell, so that it can be pasted. */
+static void print_option(const page *out, const char *option, const relq_counts *counts,
+                         const bool *chosen)
+{
+    phrase names = {0};
+    for (uint32_t v = 0; v < counts->variable_count; v++)
+        if (chosen[v])
+            phrase_add(&names, "%s%s", names.length ? "," : "", counts->variables[v].name);
+    const char *quote = strpbrk(names.text, " !\"#$&'()*;<>?[\\]`{|}~") ? "'" : "";
+    fprintf(out->stream, "    %s %s", option, quote);
+    for (const char *at = names.text; *at; at++)
+        fprintf(out->stream, "%s%c", *at == '\'' ? "'\\'" : "", *at);
+    fprintf(out->stream, "%s\n", quote);
+}
+
+static void print_sparse(const page *out, const relq_counts *counts, const relq_scarcity *scarcity)
+{
+    double share = scarcity->lone_contexts / scarcity->all_contexts;
+    page_paragraph(out, "",
+                   "%s contexts hold one state (%s of %s), so there is %s to compare: the %s "
+                   "seen are too few for %s. Keep only the variables that matter, with --state. "
+                   "For example, the data is enough for these:",
+                   share < 1 ? "Nearly all" : "All", NUMBER(scarcity->lone_contexts),
+                   NUMBER(scarcity->all_contexts), share < 1 ? "little" : "nothing",
+                   COUNT(scarcity->decision_states, "state"),
+                   COUNT(counts->variable_count, "variable"));
+    print_option(out, "--state", counts, scarcity->suggested);
+}
+
+static void print_determined(const page *out, const relq_counts *counts,
+                             const relq_scarcity *scarcity)
+{
+    page_paragraph(out, "",
+                   "%s, though there are %s: the other variables determine %s, so no two states "
+                   "differ in it alone. Test variables together; this set has %s:",
+                   scarcity->each_alone ? "No single variable has a context" : "No contexts",
+                   COUNT(scarcity->decision_states, "state"),
+                   scarcity->each_alone ? "each one" : "what is ignored",
+                   COUNT(scarcity->suggested_contexts, "context"));
+    print_option(out, "--ignore", counts, scarcity->suggested);
+}
+
+void data_print_scarcity(const page *out, const relq_counts *counts, const relq_scarcity *scarcity)
+{
+    if (scarcity->cause == RELQ_SCARCE_NOT)
+        return;
+    fputc('\n', out->stream);
+    (scarcity->cause == RELQ_SCARCE_SPARSE ? print_sparse : print_determined)(out, counts,
+                                                                              scarcity);
+}

@@ -1,0 +1,17 @@
+/* What several text reports say of the data. */
+#ifndef RELQ_REPORT_DATA_H
+#define RELQ_REPORT_DATA_H
+
+#include "relq/inspect.h"
+#include "report/phrase.h"
+
+/* The lead of a line that goes on from the one above. */
+#define FURTHER "          "
+
+void data_print_size(const page *out, const relq_counts *counts, double observations,
+                     uint32_t open_states);
+
+/* Nothing, where contexts are not scarce. */
+void data_print_scarcity(const page *out, const relq_counts *counts, const relq_scarcity *scarcity);
+
+#endif

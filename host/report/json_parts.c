@@ -1,0 +1,113 @@
+#include "report/json_parts.h"
+
+#include "base/c_locale.h"
+#include "model/counts.h"
+#include "report/phrase.h"
+#include "report/stream.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+json_t *as_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *as_amount(double value)
+{
+    return value < 0x1p63 && value == floor(value) ? json_integer((json_int_t)value)
+                                                   : as_number(value);
+}
+
+/* Jansson's integers are signed, and a real would lose digits. */
+json_t *as_exact(uint64_t value)
+{
+    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
+}
+
+/* A path, or a message cut short, need not be UTF-8. */
+json_t *as_text(const char *bytes)
+{
+    json_t *valid = json_string(bytes);
+    if (valid)
+        return valid;
+    page locale = page_open(NULL, 0);
+    phrase escaped = {0};
+    phrase_add(&escaped, "%s", bytes);
+    page_close(&locale);
+    return json_string(escaped.text);
+}
+
+json_t *with_item(json_t *list, json_t *item)
+{
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+json_t *with_key(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+relq_status write_json(json_t *root, FILE *stream, relq_error *error)
+{
+    locale_t before = c_locale_enter();
+    char *dump = json_dumps(root, JSON_INDENT(2));
+    c_locale_leave(before);
+    json_decref(root);
+    if (!dump)
+        return FAIL_MEMORY(error);
+    fprintf(stream, "%s\n", dump);
+    free(dump);
+    return stream_flush(stream, error);
+}
+
+json_t *names_json(const relq_counts *counts, const bool *mask)
+{
+    json_t *names = json_array();
+    for (uint32_t v = 0; v < counts->variable_count; v++)
+        if (!mask || mask[v])
+            names = with_item(names, as_text(counts->variables[v].name));
+    return names;
+}
+
+json_t *data_json(const relq_counts *counts, double observations)
+{
+    return json_pack("{so so so so so so sb}", "variables", names_json(counts, NULL), "states",
+                     as_exact(counts->state_count), "actions",
+                     as_exact(counts->actions.label_count), "pairs", as_exact(counts->pair_count),
+                     "outcomes", as_exact(counts->outcome_count), "observations",
+                     counts->known_model ? json_null() : as_amount(observations), "known_model",
+                     counts->known_model);
+}
+
+json_t *state_json(const relq_counts *counts, uint32_t state)
+{
+    const uint32_t *values = counts_state(counts, state);
+    json_t *labels = json_array();
+    for (uint32_t v = 0; v < counts->variable_count; v++)
+        labels = with_item(labels, as_text(counts->variables[v].labels[values[v]]));
+    return labels;
+}
+
+json_t *contexts_json(const relq_counts *counts, const relq_test *test)
+{
+    return json_pack("{so so so so}", "ignored", as_text(test->name), "variables",
+                     names_json(counts, test->ignored), "contexts", as_exact(test->context_count),
+                     "lone_contexts", as_exact(test->lone_contexts));
+}
+
+json_t *scarcity_json(const relq_counts *counts, const relq_scarcity *scarcity)
+{
+    if (scarcity->cause == RELQ_SCARCE_NOT)
+        return json_null();
+    bool sparse = scarcity->cause == RELQ_SCARCE_SPARSE;
+    return json_pack("{ss so so}", "cause", sparse ? "sparse" : "determined", "lone_share",
+                     as_number(scarcity->lone_contexts / scarcity->all_contexts),
+                     sparse ? "state" : "ignore", names_json(counts, scarcity->suggested));
+}
