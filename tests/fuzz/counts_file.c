@@ -1,6 +1,8 @@
-/* Any bytes as a counts file: they are refused with a message, or load and save unchanged. */
+/* Any bytes as a counts file: they are refused with a message, or load, save unchanged and export
+ * to a table that reads back. */
 #include "io/counts_format.h"
 #include "relq/io.h"
+#include "relq/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -30,7 +32,7 @@ static void seal(unsigned char *bytes, size_t size)
 }
 
 /* NULL where the bytes are refused. */
-static relq_counts *load(const unsigned char *bytes, size_t size)
+static relq_counts *load(const void *bytes, size_t size)
 {
     char path[32];
     int descriptor = memfd_create("counts", 0);
@@ -58,6 +60,30 @@ static void require_saved_as(const relq_counts *counts, const unsigned char *byt
     close(ends[1]);
 }
 
+static char *exported(const relq_counts *counts)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    REQUIRE(stream && relq_report_export(counts, NULL, stream, NULL) == RELQ_OK);
+    fclose(stream);
+    return text;
+}
+
+/* A file may hold unused labels, which a table drops, so it is the tables that are compared. */
+static void require_export_reads_back(const relq_counts *counts)
+{
+    char *first = exported(counts);
+    relq_counts *again = load(first, strlen(first));
+    REQUIRE(again);
+    char *second = exported(again);
+    /* Reading scales probabilities that sum only nearly to 1. */
+    REQUIRE(counts->known_model || strcmp(first, second) == 0);
+    relq_counts_free(again);
+    free(first);
+    free(second);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -79,6 +105,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         seal(bytes, size);
     }
     require_saved_as(counts, bytes, size);
+    require_export_reads_back(counts);
     relq_counts_free(counts);
     return 0;
 }
