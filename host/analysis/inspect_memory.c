@@ -4,8 +4,8 @@
 #include "kernels/records.h"
 
 #include <math.h>
+#include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 /* As a processor and a GPU are usually run: samples to a block, and the values of a batch. */
 #define CPU_BLOCK 16
@@ -130,7 +130,10 @@ static double cpu_device_bytes(const sizes *size, uint32_t samples)
            BYTES(batch * (size->states + size->pairs), float) > CPU_BATCH_BYTES)
         batch /= 2;
     double blocks = ceil(fmin(batch, samples) / CPU_BLOCK);
-    double at_once = fmin(blocks, (double)sysconf(_SC_NPROCESSORS_ONLN));
+    cpu_set_t usable;
+    double at_once = blocks;
+    if (sched_getaffinity(0, sizeof usable, &usable) == 0)
+        at_once = fmin(blocks, CPU_COUNT(&usable));
     return device_bytes(size, blocks * CPU_BLOCK, at_once * CPU_BLOCK);
 }
 
