@@ -18,6 +18,8 @@ typedef int64_t i64;
  * an earlier tile, back to the same node, and to the end. The next pair's first closes the last. */
 typedef struct {
     u32 first, inner_end, outer_end, self_end;
+    float
+        stretch; /* of its change in a sweep, for the successors that the sweep has yet to reach */
 } slot_runs;
 
 #define QUANTILE_TERMS 9
@@ -41,19 +43,23 @@ typedef struct {
 #define POOL_BITS 11
 #define POOL_SIZE (1U << POOL_BITS)
 
+enum { POOL_SURPRISES, POOL_STATE_VALUES, POOL_COUNT };
+
 enum {
     PAIR_BOOSTED = 1,  /* some shape has a boost */
     PAIR_NOISY = 2,    /* some mean reward is uncertain */
     PAIR_SURPRISE = 4, /* the last slot's payoff is drawn from a pool */
-    PAIR_IDLE = 8      /* stays in a free loop for ever; its Q is the value of its node */
+    PAIR_OPEN = 8,     /* that of the state values, not of the surprises */
+    PAIR_LONE = 16,    /* and is LONE_SCALE times as large */
+    PAIR_IDLE = 32     /* stays in a free loop for ever; its Q is the value of its node */
 };
+#define LONE_SCALE 1.41421356f
 
 typedef struct {
     u32 flags;
     u32 first_draw;
-    u32 pool;          /* the place of its first entry */
-    float scale, most; /* a surprise is an entry times the scale, cut off at the most */
-    float wide;        /* and this is added or taken away */
+    float most; /* a surprise is cut off here */
+    float wide; /* and then this is added or taken away */
 } pair_prior;
 
 /* A pair is compared with those after it in its state. */
@@ -98,7 +104,8 @@ typedef struct {
 
 /* Sums over the samples, of deviations from the posterior-mean MDP. */
 typedef struct {
-    exact_sum q, q_squared, advantage;
+    i64 q, advantage; /* times SUM_LOW_STEPS */
+    exact_sum q_squared;
     u64 keeps_up; /* samples in which it is within its allowance of its state's first pair */
 } pair_tally;
 
@@ -153,6 +160,6 @@ typedef struct {
 
 /* The values of scratch that a lane needs for a tile. */
 #define TILE_SCRATCH(nodes, pairs, slots)                                                          \
-    ((3 + HISTORY_ARRAYS) * (u64)(nodes) + 3 * (u64)(pairs) + (u64)(slots))
+    ((3 + HISTORY_ARRAYS) * (u64)(nodes) + 2 * (u64)(pairs) + (u64)(slots))
 
 #endif

@@ -72,9 +72,9 @@ INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_riv
             q_sum += q;
             q_squares += q * q;
         });
-        sum_add(&tally.q, q_sum);
+        tally.q += (i64)(lanes_sum(q_sum) * SUM_LOW_STEPS);
         sum_add(&tally.q_squared, q_squares);
-        sum_add(&tally.advantage, advantage_sum);
+        tally.advantage += (i64)(lanes_sum(advantage_sum) * SUM_LOW_STEPS);
     }
     tally.keeps_up += count_held(keeps_up);
     *stored = tally;

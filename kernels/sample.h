@@ -82,9 +82,11 @@ INLINE vreal look_up(__global const float *table, vuint index)
 INLINE vreal draw_surprise(const posterior_view *posterior, pair_prior prior, random_stream *stream)
 {
     vuint word = stream_next(stream);
-    vreal pooled = look_up(posterior->pools + prior.pool, word >> (32 - POOL_BITS));
+    u32 pool = prior.flags & PAIR_OPEN ? POOL_STATE_VALUES : POOL_SURPRISES;
+    float scale = prior.flags & PAIR_LONE ? LONE_SCALE : 1;
+    vreal pooled = look_up(posterior->pools + (size_t)pool * POOL_SIZE, word >> (32 - POOL_BITS));
     vreal wide = vreal_from_bits(bits_of(splat(prior.wide)) ^ (word << 31));
-    return vmin(prior.scale * pooled, splat(prior.most)) + wide;
+    return vmin(scale * pooled, splat(prior.most)) + wide;
 }
 
 INLINE void draw_tile(const tile_view *tile, const posterior_view *posterior)

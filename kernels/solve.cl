@@ -4,9 +4,8 @@
 #include "kernels/sample.h"
 #include "kernels/solve.h"
 
-/* Writes Q - V for every pair, and returns the largest offset. */
-INLINE real store_advantages(const tile_view *tile, __global const pair_prior *priors,
-                             __global vreal *advantage)
+/* Replaces every pair's share by its Q - V, and returns the largest offset. */
+INLINE real store_advantages(const tile_view *tile, __global const pair_prior *priors)
 {
     vreal largest = splat(0);
     FOR_MY_NODES (node) {
@@ -16,10 +15,10 @@ INLINE real store_advantages(const tile_view *tile, __global const pair_prior *p
         vreal rounding = -4 * FLT_EPSILON * size;
         u32 end = tile->first_pair[node + 1];
         for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
-            vreal gap = OF_PAIR(gap, pair) * OF_PAIR(share, pair);
+            vreal gap = OF_PAIR(gap, pair) * AT(tile->share, pair);
             if (priors[pair].flags & PAIR_IDLE)
                 gap = splat(0);
-            AT(advantage, pair) = choose(gap < rounding, gap, splat(0));
+            AT(tile->share, pair) = choose(gap < rounding, gap, splat(0));
         }
     }
     return block_max(tile->self, team_max(tile->self, largest));
@@ -58,9 +57,9 @@ __kernel WHOLE_TEAM void solve_tiles(KERNEL_ARGUMENTS)
     for (u32 number = take_job(member == 0, jobs_taken, &taken); number < launch.item_end;
          number = take_job(member == 0, jobs_taken, &taken)) {
         job_record job = jobs[number];
-        __global vreal *advantage =
+        tile.share =
             (__global vreal *)(values + job.block * VALUES_A_SAMPLE * BLOCK) + tile.self.column;
-        tile.offset = &AT(advantage, launch.pair_count);
+        tile.offset = &AT(tile.share, launch.pair_count);
         tile_place(&tile, job.first_node, job.node_end, (__global vreal *)scratch);
         posterior.sample =
             launch.first_sample + job.block * BLOCK + tile.self.column * LANES + lane_numbers();
@@ -68,7 +67,7 @@ __kernel WHOLE_TEAM void solve_tiles(KERNEL_ARGUMENTS)
         draw_tile(&tile, &posterior);
         tile_start(&tile, job.sweeps > 0);
         job.residual = tile_solve(&tile, launch.target, job.sweeps + job.sweep_budget, &job.sweeps);
-        job.largest = store_advantages(&tile, posterior.priors, advantage);
+        job.largest = store_advantages(&tile, posterior.priors);
         if (member == 0)
             jobs[number] = job;
     }

@@ -5,7 +5,12 @@
 #include "kernels/extrapolate.h"
 #include "kernels/tile.h"
 
-#define SLOW_ROUND_SWEEPS 6U
+/* Corrections have farther to travel in a large tile, whose history also costs more to keep. */
+INLINE u32 round_length(const tile_view *tile)
+{
+    u32 nodes = tile->node_end - tile->first_node;
+    return nodes < 2048 ? 6 : nodes < 16384 ? 12 : 24;
+}
 
 /* Each lane's largest Bellman residual. */
 INLINE vreal tile_measure(const tile_view *tile)
@@ -37,17 +42,18 @@ INLINE void tile_begin_round(const tile_view *tile, vreal margin)
     team_sync();
 }
 
-INLINE vreal tile_back_up(const tile_view *tile, u32 pair)
+/* How far a pair would move its node from `own`. */
+INLINE vreal tile_back_up(const tile_view *tile, u32 pair, vreal own, bool stretched)
 {
     slot_runs runs = tile->runs[pair];
-    vreal value = OF_PAIR(gap, pair);
+    vreal value = OF_PAIR(gap, pair) - own;
     FOR_SLOTS(runs.first, runs.inner_end,
               value += live * WEIGHT(slot) * AT(tile->step, tile->target[slot]));
-    return value;
+    return stretched ? value * runs.stretch : value;
 }
 
 /* Gauss-Seidel over the active pairs, ROWS nodes at a time. Returns each lane's largest change. */
-INLINE vreal tile_sweep(const tile_view *tile)
+INLINE vreal tile_sweep(const tile_view *tile, bool stretched)
 {
     vreal change = splat(0);
     for (u32 first = tile->first_node; first < tile->node_end; first += ROWS) {
@@ -55,10 +61,11 @@ INLINE vreal tile_sweep(const tile_view *tile)
         vreal value = splat(0);
         if (node < tile->node_end) {
             u32 pair = tile->first_pair[node], end = OF_NODE(active_end, node);
-            value = tile_back_up(tile, pair);
+            vreal own = OF_NODE(step, node), move = tile_back_up(tile, pair, own, stretched);
             while (++pair < end)
-                value = vmax(value, tile_back_up(tile, pair));
-            change = vmax(change, vabs(value - OF_NODE(step, node)));
+                move = vmax(move, tile_back_up(tile, pair, own, stretched));
+            change = vmax(change, vabs(move));
+            value = own + move;
         }
         team_sync();
         if (node < tile->node_end)
@@ -72,13 +79,17 @@ INLINE vreal tile_sweep(const tile_view *tile)
  * whether the tile is slow; its rounds then have one length, which extrapolation relies on. */
 INLINE bool tile_sweep_round(const tile_view *tile, vreal goal, bool slow, u32 *sweeps)
 {
-    real excess = 0, before = 0;
-    u32 done = 0;
+    real excess = 0, halved = INFINITY;
+    u32 done = 0, end = round_length(tile);
     do {
-        before = excess;
-        excess = block_max(tile->self, tile_sweep(tile) / goal);
+        excess =
+            block_max(tile->self, (slow ? tile_sweep(tile, false) : tile_sweep(tile, true)) / goal);
         done++;
-    } while (excess > 1 && (done < SLOW_ROUND_SWEEPS || (!slow && excess < 0.85f * before)));
+        if (!slow && excess < halved / 2) {
+            halved = excess;
+            end = done - 1 + round_length(tile);
+        }
+    } while (excess > 1 && done < end);
     *sweeps += done;
     return excess > 1;
 }

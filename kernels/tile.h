@@ -19,13 +19,14 @@ typedef struct {
     __global const u32 *target; /* a slot's node: counted within the tile for the inner ones */
     __global const real *td;    /* r + gamma V(s') - V(s), for the guess V */
     __global vreal *offset;     /* [node] */
+    __global vreal *share;      /* [pair], or NULL where it is not wanted */
     /* Scratch, counted within the tile. Self-loops are solved out: a pair's equation is divided
      * by its `share`, 1 - gamma P(stay). */
-    __global vreal *weight;             /* [slot]: gamma P / share */
-    __global vreal *gap, *leak, *share; /* [pair]; the leak is 1 less the inner weights */
-    __global vreal *step, *best;        /* [node]; the best gap is the Bellman residual */
-    __global vreal *history;            /* [HISTORY_ARRAYS][node], for extrapolate.h */
-    __global u32 *active_end;           /* [node]: sweeps pass over the pairs from here on */
+    __global vreal *weight;      /* [slot]: gamma P / share */
+    __global vreal *gap, *leak;  /* [pair]; the leak is 1 less the inner weights */
+    __global vreal *step, *best; /* [node]; the best gap is the Bellman residual */
+    __global vreal *history;     /* [HISTORY_ARRAYS][node], for extrapolate.h */
+    __global u32 *active_end;    /* [node]: sweeps pass over the pairs from here on */
 } tile_view;
 
 /* Lays the scratch arrays out from `scratch`, which has room for TILE_SCRATCH. */
@@ -43,8 +44,7 @@ INLINE void tile_place(tile_view *tile, u32 first_node, u32 node_end, __global v
     tile->history = &AT(tile->best, nodes);
     tile->gap = &AT(tile->history, (size_t)HISTORY_ARRAYS * nodes);
     tile->leak = &AT(tile->gap, pairs);
-    tile->share = &AT(tile->leak, pairs);
-    tile->weight = &AT(tile->share, pairs);
+    tile->weight = &AT(tile->leak, pairs);
 }
 
 #define OF_NODE(array, node) AT(tile->array, (node)-tile->first_node)
@@ -98,7 +98,8 @@ INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
     vreal moving = leak + tile->gamma * inner, scale = 1 / moving;
     OF_PAIR(gap, pair) = payoff * scale;
     OF_PAIR(leak, pair) = leak * scale;
-    OF_PAIR(share, pair) = moving / total;
+    if (tile->share)
+        AT(tile->share, pair) = moving / total;
     scale *= tile->gamma;
     for (u32 slot = runs.first; slot < runs.inner_end; slot++)
         WEIGHT(slot) *= scale;

@@ -143,6 +143,7 @@ static relq_status run_stages(stages *work, const relq_counts *counts, relq_devi
     if (settings->ranks.rank > 0)
         return RELQ_OK;
 
+    TRY(plan_rivals(&work->planned, &work->scratch, error));
     TRY(judge_tests(work, error));
     summarise(work);
     analysis->seconds.verdicts = lap(work);
@@ -159,6 +160,7 @@ static relq_status analyze(const relq_counts *counts, relq_device *device,
     if (!work.result)
         return FAIL_MEMORY(error);
     relq_status status = run_stages(&work, counts, device, settings, check, error);
+    plan_drop_upload(&work.planned);
     contexts_free(&work.contexts);
     arena_free(&work.scratch);
     if (status == RELQ_OK && settings->ranks.rank == 0)

@@ -8,9 +8,14 @@
  * multiple comparisons leaves it out (as in Romano, Shaikh and Wolf 2014). */
 #define CLEAR_LEAD 2.5
 
+static double steps_value(i64 steps)
+{
+    return (double)steps / SUM_LOW_STEPS;
+}
+
 static double sum_value(exact_sum sum)
 {
-    return (double)sum.high * SUM_HIGH_UNIT + (double)sum.low / SUM_LOW_STEPS;
+    return (double)sum.high * SUM_HIGH_UNIT + steps_value(sum.low);
 }
 
 static double spread_of(double sum, double squares, double samples)
@@ -53,17 +58,17 @@ bool evidence_gather(evidence *known, const tallies *tallied, arena *owner)
         return false;
     for (uint32_t pair = 0; pair < pair_count; pair++) {
         known->advantage[pair] =
-            planned->rivals[pair].advantage + sum_value(tallied->pairs[pair].advantage) / samples;
+            planned->rivals[pair].advantage + steps_value(tallied->pairs[pair].advantage) / samples;
         known->least_held[pair] = samples;
         known->counted_margin[pair] = counted_margin(tallied->pairs[pair].keeps_up, samples);
     }
     for (uint32_t pair = 0, comparison = 0; pair < pair_count; pair++) {
-        double own = sum_value(tallied->pairs[pair].advantage);
+        double own = steps_value(tallied->pairs[pair].advantage);
         for (uint32_t rival = pair + 1; rival < planned->rivals[pair].state_end; rival++) {
             const comparison_tally *tally = &tallied->comparisons[comparison];
             hold_at_most(&known->least_held[pair], tally->first_holds);
             hold_at_most(&known->least_held[rival], tally->second_holds);
-            double spread = spread_of(own - sum_value(tallied->pairs[rival].advantage),
+            double spread = spread_of(own - steps_value(tallied->pairs[rival].advantage),
                                       sum_value(tally->difference_squared), samples);
             known->precision[comparison++] = (float)(1 / (spread + LEAST_SPREAD));
         }
@@ -80,7 +85,7 @@ relq_q_value evidence_q_value(const evidence *known, uint32_t pair)
     if (posed->counts->known_model)
         return q;
     const pair_tally *tally = &known->tallied->pairs[known->planned->place[pair]];
-    double sum = sum_value(tally->q), samples = posed->settings.samples;
+    double sum = steps_value(tally->q), samples = posed->settings.samples;
     q.mean += posed->accuracy * sum / samples;
     q.sd = posed->accuracy * spread_of(sum, sum_value(tally->q_squared), samples);
     return q;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MOST_COMPARISONS 1000000000U
 /* At gamma 1 nothing bounds the length of a sampled MDP's episodes. They are taken to be at most
@@ -14,10 +15,11 @@ static float in_units(const problem *posed, double amount)
     return (float)fmin(amount / posed->accuracy, 1e30);
 }
 
-static relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
+relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
 {
     const problem *posed = planned->posed;
     const layout *laid = &planned->laid;
+    planned->comparison_count = 0;
     planned->place = ARENA_NEW(owner, uint32_t, posed->counts->pair_count);
     planned->rivals = ARENA_NEW(owner, pair_rivals, laid->pair_count);
     if (owner->failed)
@@ -134,9 +136,17 @@ relq_status plan_build(plan *planned, const problem *posed, const context_set *c
     *planned = (plan){.posed = posed};
     if (!plan_draws(planned, owner))
         return FAIL_MEMORY(error);
-    TRY(plan_rivals(planned, owner, error));
-    if (!plan_candidates(planned, contexts, owner))
+    TRY(plan_rivals(planned, &planned->upload, error));
+    if (!plan_candidates(planned, contexts, &planned->upload))
         return FAIL_MEMORY(error);
     plan_launch(planned);
     return RELQ_OK;
+}
+
+void plan_drop_upload(plan *planned)
+{
+    arena_free(&planned->upload);
+    memset(planned->arrays, 0, sizeof planned->arrays);
+    planned->rivals = NULL;
+    planned->place = NULL;
 }

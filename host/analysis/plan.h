@@ -19,10 +19,16 @@ typedef struct {
     plan_array arrays[MODEL_ARRAYS];
     size_t model_bytes, tally_bytes;
     launch_record launch; /* the fields that every launch shares */
+    arena upload; /* the arrays, the rivals and the slots: not needed once the device has them */
 } plan;
 
+/* Call plan_drop_upload whether or not it succeeds. */
 relq_status plan_build(plan *planned, const problem *posed, const context_set *contexts,
                        arena *owner, relq_error *error);
+
+void plan_drop_upload(plan *planned);
+/* Makes `rivals` again. */
+relq_status plan_rivals(plan *planned, arena *owner, relq_error *error);
 
 #define PLAN_ARRAY(planned, id, items, count)                                                      \
     ((planned)->arrays[id] = (plan_array){items, (size_t)(count) * sizeof *(items)})

@@ -43,10 +43,9 @@ static pair_prior describe_pair(drawing *work, uint32_t pair)
     const layout *laid = &work->planned->laid;
     uint32_t origin = laid->pair_origin[pair];
     uint32_t begin = laid->runs[pair].first, end = laid->runs[pair + 1].first;
-    pair_prior described = {.first_draw = work->draw_count, .scale = 1, .most = INFINITY};
+    pair_prior described = {.first_draw = work->draw_count, .most = INFINITY};
     if (origin == RELQ_NONE) {
-        described.flags = PAIR_SURPRISE;
-        described.pool = POOL_STATE_VALUES * POOL_SIZE;
+        described.flags = PAIR_SURPRISE | PAIR_OPEN;
         return described;
     }
     if (posed->sampled.idle[origin])
@@ -64,9 +63,7 @@ static pair_prior describe_pair(drawing *work, uint32_t pair)
         } else if (slot > begin) {
             unseen_outcome unseen = prior_unseen(work->fitted, origin);
             shape = unseen.count;
-            described.flags |= PAIR_SURPRISE;
-            described.pool = POOL_SURPRISES * POOL_SIZE;
-            described.scale = (float)unseen.scale;
+            described.flags |= PAIR_SURPRISE | (unseen.lone ? PAIR_LONE : 0);
 
             described.most = (float)(unseen.most / posed->accuracy);
             described.wide = (float)(unseen.wide / posed->accuracy);
@@ -80,9 +77,10 @@ static pair_prior describe_pair(drawing *work, uint32_t pair)
     return described;
 }
 
-static bool describe(drawing *work, arena *owner)
+static bool describe(drawing *work, arena *kept)
 {
     plan *planned = work->planned;
+    arena *owner = &planned->upload;
     const problem *posed = planned->posed;
     layout *laid = &planned->laid;
     layout_options options = {.state_rank = posed->mean.sweep_rank,
@@ -90,7 +88,7 @@ static bool describe(drawing *work, arena *owner)
                               .merge_ends = !work->fitted->noisy,
                               .unseen_slot = work->fitted->unseen,
                               .settled = posed->counts->known_model};
-    if (!layout_build(laid, &posed->sampled, &options, owner))
+    if (!layout_build(laid, &posed->sampled, &options, kept, owner))
         return false;
     uint32_t noise_count = work->fitted->noisy ? laid->slot_count : 0;
     work->td = ARENA_NEW(owner, float, laid->slot_count);

@@ -211,7 +211,7 @@ unseen_outcome prior_unseen(const prior *fitted, uint32_t pair)
                        ? posed->usual_range * pow(posed->q_range / posed->usual_range, wide_share)
                        : 0;
     return (unseen_outcome){.count = count,
-                            .scale = seen_once(visits) && count >= 1 ? M_SQRT2 : 1,
+                            .lone = seen_once(visits) && count >= 1,
                             .most = fitted->most_payoff - mean_q(posed, pair),
                             .wide = range * pow(wide_share, 0.75)};
 }

@@ -7,8 +7,6 @@
 
 #define VISIT_BUCKETS 64
 
-enum { POOL_SURPRISES, POOL_STATE_VALUES, POOL_COUNT };
-
 typedef struct {
     const problem *posed;
     bool unseen;                         /* each pair keeps room for an outcome not yet seen */
@@ -24,8 +22,9 @@ typedef struct {
 bool prior_fit(prior *fitted, const problem *posed);
 
 typedef struct {
-    double count;             /* the pseudo-count of its Dirichlet weight */
-    double scale, most, wide; /* its surprise, as in pair_prior */
+    double count;      /* the pseudo-count of its Dirichlet weight */
+    double most, wide; /* its surprise, as in pair_prior */
+    bool lone;         /* seen once where most outcomes are new, so it has no spread of its own */
 } unseen_outcome;
 
 unseen_outcome prior_unseen(const prior *fitted, uint32_t pair);

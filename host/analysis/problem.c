@@ -142,7 +142,7 @@ static void choose_scales(problem *posed, double *gaps)
      * tolerance must not turn into ties because of that. */
     double accuracy = 1e-5 * (posed->q_range > rounding ? posed->q_range : spread);
     if (median_gap > 0)
-        accuracy = fmin(accuracy, 1e-3 * median_gap);
+        accuracy = fmin(accuracy, 1e-2 * median_gap);
     if (settings->tolerance > 0)
         accuracy = fmin(accuracy, 1e-2 * settings->tolerance);
     if (counts->known_model)

@@ -10,9 +10,9 @@
 
 /* Each launch is bounded, for Ctrl-C and for watchdogs. For the solver that is in slots times
  * sweeps, for each group; for a reduction, in comparisons times samples, for each compute unit. */
-#define SOLVE_WORK 4e7
+#define SOLVE_WORK 8e7
 #define REDUCE_WORK 2e8
-#define FIRST_SWEEP_BUDGET 128U
+#define FIRST_SWEEP_BUDGET 256U
 #define MOST_JOBS 65536U
 #define FULL_CHUNK 128U
 #define MOST_BATCH 65536U
@@ -20,7 +20,7 @@
 #define CHUNK_BYTES (512U << 20)
 
 typedef struct {
-    const plan *planned;
+    plan *planned;
     const layout *laid;
     relq_device *device;
     const device_backend *backend;
@@ -125,7 +125,8 @@ static relq_status launch_jobs(runner *run, uint32_t count)
             TRY(patience_check(&run->watches[at], &run->planned->posed->model, run->laid, tile,
                                job.largest <= DIVERGED ? job.residual : INFINITY, job.sweeps,
                                "a sampled MDP", run->error));
-            job.sweep_budget = patience_budget(layout_tile_slots(run->laid, tile));
+            job.sweep_budget =
+                patience_budget(layout_tile_slots(run->laid, tile), run->traits->least_sweeps);
         }
         run->jobs[kept] = job;
         run->job_tiles[kept] = tile;
@@ -157,7 +158,8 @@ static relq_status solve_batch(runner *run)
     for (uint32_t level = 0; level < laid->levels.count; level++) {
         FOR_MEMBERS (tile, &laid->levels, level) {
             uint32_t budget =
-                smaller(FIRST_SWEEP_BUDGET, patience_budget(layout_tile_slots(laid, *tile)));
+                smaller(FIRST_SWEEP_BUDGET,
+                        patience_budget(layout_tile_slots(laid, *tile), run->traits->least_sweeps));
             if (run->job_count + batch_blocks(run) > MOST_JOBS)
                 TRY(finish_jobs(run));
             for (uint32_t block = 0; block < batch_blocks(run); block++) {
@@ -257,8 +259,9 @@ static relq_status download(runner *run, arena *owner)
     TRY(run->backend->read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
     TRY(ranks_combine(&posed->settings.ranks, (uint64_t *)stored, bytes / sizeof(uint64_t),
                       &run->solved, run->error));
-    /* exact_sum holds 2^97. */
-    if (run->solved.largest_offset * run->solved.largest_offset * posed->settings.samples > 0x1p95)
+    /* A plain sum holds 2^57 units, and an exact_sum 2^97. */
+    double most = run->solved.largest_offset * posed->settings.samples;
+    if (most > 0x1p56 || most * run->solved.largest_offset > 0x1p95)
         return FAIL(run->error, RELQ_NOT_CONVERGED,
                     "some sampled MDP has values of %g, too far from the mean to add up; use a "
                     "lower gamma",
@@ -278,6 +281,7 @@ static relq_status run_plan(runner *run, arena *owner)
     choose_sizes(run);
     TRY(ranks_split(run->planned, run->launch.chunk, &run->share, run->error));
     TRY(upload(run));
+    plan_drop_upload(run->planned);
     relq_status status = run_batches(run);
     uint32_t *batch = &run->tallied->batch, chunk = run->launch.chunk;
     while (status == RELQ_NO_MEMORY && (*batch > chunk || run->groups > 1)) {
@@ -286,12 +290,13 @@ static relq_status run_plan(runner *run, arena *owner)
         status = run_batches(run);
     }
     TRY(status);
+    run->backend->release(run->device, BUFFER_MODEL);
     run->backend->release(run->device, BUFFER_VALUES);
     run->backend->release(run->device, BUFFER_SCRATCH);
     return download(run, owner);
 }
 
-relq_status sampling_run(const plan *planned, relq_device *device, tallies *tallied, arena *owner,
+relq_status sampling_run(plan *planned, relq_device *device, tallies *tallied, arena *owner,
                          relq_error *error)
 {
     arena scratch = {0};

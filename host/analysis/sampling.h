@@ -16,7 +16,8 @@ typedef struct {
     double solve_seconds, reduce_seconds;
 } tallies;
 
-relq_status sampling_run(const plan *planned, relq_device *device, tallies *tallied, arena *owner,
+/* Drops the plan's upload, to make room. */
+relq_status sampling_run(plan *planned, relq_device *device, tallies *tallied, arena *owner,
                          relq_error *error);
 
 #endif

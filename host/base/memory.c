@@ -3,11 +3,33 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define PAGE ((size_t)4096)
+#define HUGE_PAGE ((size_t)2 << 20)
 
 struct arena_block {
     struct arena_block *next;
     max_align_t data[];
 };
+
+/* Large arrays are faster to fill and to sweep on huge pages. It is only advice. */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+    size_t to_page = -(uintptr_t)memory % PAGE;
+    if (bytes >= HUGE_PAGE)
+        madvise(memory + to_page, bytes - to_page, MADV_HUGEPAGE);
+}
+
+void *memory_aligned(size_t bytes)
+{
+    size_t alignment = bytes < HUGE_PAGE / 4 ? PAGE : HUGE_PAGE;
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    void *memory = aligned_alloc(alignment, bytes);
+    if (memory)
+        prefer_huge_pages(memory, bytes);
+    return memory;
+}
 
 void *arena_alloc(arena *owner, size_t count, size_t size)
 {
@@ -18,6 +40,7 @@ void *arena_alloc(arena *owner, size_t count, size_t size)
         owner->failed = true;
         return NULL;
     }
+    prefer_huge_pages((char *)block, count * size);
     block->next = owner->blocks;
     owner->blocks = block;
     return block->data;

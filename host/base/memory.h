@@ -20,6 +20,9 @@ char *arena_text(arena *owner, const char *text, size_t length);
 
 void arena_free(arena *owner);
 
+/* Not cleared, aligned for any vector, and for free(). */
+void *memory_aligned(size_t bytes);
+
 /* Makes room for `needed` items in the malloc'ed array whose pointer is at `array`; new room is
  * not cleared. On failure the array is left as it was. */
 bool array_grow(void *array, size_t *capacity, size_t needed, size_t size);

@@ -9,6 +9,8 @@
 /* A processor is fastest with a batch that stays in its cache. */
 #define PROCESSOR_BATCH_BYTES (16 * MEBIBYTE)
 
+#define PROCESSOR_SWEEPS 256U
+
 typedef struct {
     const device_backend *backend;
     void *handle;
@@ -19,6 +21,9 @@ extern const device_backend opencl_backend;
 
 /* Lists up to `capacity` OpenCL devices, best first, and returns how many. */
 unsigned opencl_find(found_device *devices, unsigned capacity);
+
+/* Whether this process is a fork of one that had loaded the drivers, whose threads it lacks. */
+bool opencl_is_lost(void);
 
 found_device cpu_find(void);
 

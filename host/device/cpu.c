@@ -1,6 +1,7 @@
 /* The `cpu` device: the kernels compiled as C, on threads that last for one launch, so that a fork
  * finds none missing. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "device/backends.h"
 #include "device/cpu_kernels.h"
 
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <pmmintrin.h>
@@ -17,7 +17,6 @@
 
 #define MOST_THREADS 1024U
 #define ITEMS_A_TURN 256U
-#define HUGE_PAGE (2 * MEBIBYTE)
 
 typedef struct {
     const cpu_kernels *kernels;
@@ -60,6 +59,7 @@ static relq_status cpu_start(relq_device *device, void *handle, relq_error *erro
     device_traits *traits = &device->traits;
     traits->block = own->kernels->lanes;
     traits->groups = traits->info.compute_units;
+    traits->least_sweeps = PROCESSOR_SWEEPS;
     traits->most_items = UINT32_MAX / 2;
     traits->most_bytes = traits->info.memory_bytes;
     traits->batch_bytes = PROCESSOR_BATCH_BYTES;
@@ -78,11 +78,8 @@ static relq_status cpu_allocate(relq_device *device, buffer_id buffer, size_t by
 {
     void **memory = &((cpu_device *)device->state)->buffers[buffer];
     cpu_release(device, buffer);
-    if (posix_memalign(memory, bytes < HUGE_PAGE ? 64 : HUGE_PAGE, bytes) != 0)
-        return FAIL_MEMORY(error);
-    if (bytes >= HUGE_PAGE)
-        madvise(*memory, bytes, MADV_HUGEPAGE);
-    return RELQ_OK;
+    *memory = memory_aligned(bytes);
+    return *memory ? RELQ_OK : FAIL_MEMORY(error);
 }
 
 static char *bytes_of(const relq_device *device, buffer_id buffer)

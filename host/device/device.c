@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static unsigned find_all(found_device *devices)
 {
@@ -49,12 +50,13 @@ static relq_status start(relq_device *device, relq_error *error)
                !is_chosen(device->choice, &found[chosen].info, chosen))
             chosen++;
     }
+    const char *notice = opencl_is_lost() ? "only `cpu` can run. OpenCL does not survive a fork"
+                                          : "only `cpu` can run. " RELQ_NO_OPENCL_ADVICE;
     if (chosen == count)
-        return FAIL(error, RELQ_BAD_SETTING,
-                    "no device matches '%s'; `relq-gpu devices` lists them%s%s", device->choice,
-                    count == 1 ? ". " : "", count == 1 ? RELQ_NO_OPENCL_ADVICE : "");
+        return FAIL(error, RELQ_BAD_SETTING, "no device matches '%s'; %s", device->choice,
+                    count == 1 ? notice : "`relq-gpu devices` lists them");
     if (!device->choice && count == 1)
-        device->traits.notice = "running on `cpu`. " RELQ_NO_OPENCL_ADVICE;
+        device->traits.notice = notice;
     device->backend = found[chosen].backend;
     device->traits.info = found[chosen].info;
     if (device->traits.info.compute_units == 0)
@@ -62,7 +64,7 @@ static relq_status start(relq_device *device, relq_error *error)
     return device->backend->start(device, found[chosen].handle, error);
 }
 
-static void *start_in_background(void *opened)
+static void *start_and_record(void *opened)
 {
     relq_device *device = opened;
     device->start_error.status = start(device, &device->start_error);
@@ -75,6 +77,7 @@ relq_status relq_device_open(const char *choice, relq_device **device, relq_erro
     *device = NULL;
     if (!opened)
         return FAIL_MEMORY(error);
+    opened->process = getpid();
     opened->choice = choice ? strdup(choice) : NULL;
 
     /* The driver's threads inherit this mask, which leaves Ctrl-C to the caller's own. */
@@ -85,7 +88,7 @@ relq_status relq_device_open(const char *choice, relq_device **device, relq_erro
     sigaddset(&stops, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &stops, &before);
     opened->starting = (!choice || opened->choice) &&
-                       pthread_create(&opened->starter, NULL, start_in_background, opened) == 0;
+                       pthread_create(&opened->starter, NULL, start_and_record, opened) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!opened->starting) {
         relq_device_close(opened);
@@ -95,8 +98,18 @@ relq_status relq_device_open(const char *choice, relq_device **device, relq_erro
     return RELQ_OK;
 }
 
+/* After a fork, even releasing what the driver holds would wait for its threads. */
+static void forget_parent(relq_device *device)
+{
+    *device = (relq_device){.choice = device->choice, .process = getpid()};
+}
+
 relq_status device_ready(relq_device *device, const relq_progress *progress, relq_error *error)
 {
+    if (device->process != getpid()) {
+        forget_parent(device);
+        start_and_record(device);
+    }
     while (device->starting) {
         TRY(progress_report(progress, "starting the device", -1, error));
         struct timespec until;
@@ -115,6 +128,8 @@ void relq_device_close(relq_device *device)
 {
     if (!device)
         return;
+    if (device->process != getpid())
+        forget_parent(device);
     if (device->starting)
         pthread_join(device->starter, NULL);
     if (device->state) {

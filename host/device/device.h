@@ -6,6 +6,7 @@
 #include "relq/device.h"
 
 #include <pthread.h>
+#include <sys/types.h>
 
 /* In the order of kernels/arguments.h. */
 typedef enum {
@@ -22,13 +23,14 @@ typedef enum { KERNEL_SOLVE, KERNEL_PAIRS, KERNEL_CANDIDATES, KERNEL_COUNT } ker
 
 typedef struct {
     relq_device_info info;
-    uint32_t block;       /* samples that a group solves together */
-    uint32_t groups;      /* of the solver, to fill the device */
-    uint32_t most_items;  /* in one launch of a reduction */
-    uint64_t most_bytes;  /* in one buffer */
-    uint64_t batch_bytes; /* of values, for a batch to run at its best */
-    const char *notice;   /* why this device stands in for a better one, or NULL */
-    bool trusted;         /* it has passed the known-answer check */
+    uint32_t block;        /* samples that a group solves together */
+    uint32_t groups;       /* of the solver, to fill the device */
+    uint32_t least_sweeps; /* that a job may do in one launch, however large its tile */
+    uint32_t most_items;   /* in one launch of a reduction */
+    uint64_t most_bytes;   /* in one buffer */
+    uint64_t batch_bytes;  /* of values, for a batch to run at its best */
+    const char *notice;    /* why this device stands in for a better one, or NULL */
+    bool trusted;          /* it has passed the known-answer check */
 } device_traits;
 
 /* Commands run in order. Any of them may fail with RELQ_NO_MEMORY, for drivers allocate late. */
@@ -57,6 +59,7 @@ struct relq_device {
     device_traits traits;
     char *choice;
     pthread_t starter;
+    pid_t process; /* that started it */
     bool starting;
     relq_error start_error;
 };

@@ -1,6 +1,7 @@
 /* A device behind an OpenCL queue. */
 #include "device/opencl.h"
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +20,13 @@ relq_status opencl_check(cl_int code, const char *doing, relq_error *error)
 static void opencl_release(relq_device *device, buffer_id buffer)
 {
     opencl_device *own = device->state;
-    if (!own->buffers[buffer])
-        return;
-    clFinish(own->queue);
-    clReleaseMemObject(own->buffers[buffer]);
+    if (own->buffers[buffer]) {
+        clFinish(own->queue);
+        clReleaseMemObject(own->buffers[buffer]);
+    }
+    free(own->backing[buffer]);
     own->buffers[buffer] = NULL;
+    own->backing[buffer] = NULL;
 }
 
 static relq_status opencl_allocate(relq_device *device, buffer_id buffer, size_t bytes,
@@ -33,7 +36,10 @@ static relq_status opencl_allocate(relq_device *device, buffer_id buffer, size_t
     opencl_release(device, buffer);
     cl_int code;
     cl_mem_flags flags = buffer == BUFFER_MODEL ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
-    own->buffers[buffer] = clCreateBuffer(own->context, flags, bytes, NULL, &code);
+    if (own->processor && !(own->backing[buffer] = memory_aligned(bytes)))
+        return FAIL_MEMORY(error);
+    flags |= own->processor ? CL_MEM_USE_HOST_PTR : 0;
+    own->buffers[buffer] = clCreateBuffer(own->context, flags, bytes, own->backing[buffer], &code);
     return opencl_check(code, "to hold this problem", error);
 }
 
@@ -89,8 +95,9 @@ static relq_status opencl_finish(relq_device *device, relq_error *error)
     return opencl_check(clFinish(own->queue), "to finish a kernel", error);
 }
 
-static void set_traits(const opencl_device *own, bool processor, device_traits *traits)
+static void set_traits(const opencl_device *own, device_traits *traits)
 {
+    bool processor = own->processor;
     uint32_t units = traits->info.compute_units;
     clGetDeviceInfo(own->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &traits->most_bytes,
                     NULL);
@@ -100,6 +107,7 @@ static void set_traits(const opencl_device *own, bool processor, device_traits *
     traits->groups =
         processor ? units : units * (uint32_t)(group < 32 ? 16 : (511 + group) / group);
     traits->batch_bytes = processor ? PROCESSOR_BATCH_BYTES : 1024 * MEBIBYTE;
+    traits->least_sweeps = processor ? PROCESSOR_SWEEPS : 32;
     /* PoCL compiles a kernel anew for a grid of 65,535 or more. */
     traits->most_items = processor ? 1U << 15 : 1U << 20;
 }
@@ -126,9 +134,9 @@ static relq_status opencl_start(relq_device *device, void *handle, relq_error *e
     TRY(opencl_check(code, "to start", error));
     own->queue = clCreateCommandQueue(own->context, own->id, 0, &code);
     TRY(opencl_check(code, "to make a queue", error));
-    bool processor = strcmp(device->traits.info.kind, "cpu") == 0;
-    TRY(opencl_build_kernels(own, processor, error));
-    set_traits(own, processor, &device->traits);
+    own->processor = strcmp(device->traits.info.kind, "cpu") == 0;
+    TRY(opencl_build_kernels(own, error));
+    set_traits(own, &device->traits);
     return warm_up(device, error);
 }
 

@@ -23,6 +23,8 @@ typedef struct {
     cl_kernel kernels[KERNEL_COUNT];
     size_t group_sizes[KERNEL_COUNT];
     cl_mem buffers[BUFFER_COUNT];
+    bool processor;
+    void *backing[BUFFER_COUNT]; /* of a processor's buffers, so that they lie on huge pages */
 } opencl_device;
 
 /* RELQ_OK for CL_SUCCESS. `doing` completes "the device failed ...". */
@@ -33,7 +35,7 @@ relq_status opencl_compile(const opencl_device *device, const char *source, cl_p
                            relq_error *error);
 
 /* Chooses a shape that the device can run, and makes the kernels. */
-relq_status opencl_build_kernels(opencl_device *device, bool processor, relq_error *error);
+relq_status opencl_build_kernels(opencl_device *device, relq_error *error);
 void opencl_release_kernels(opencl_device *device);
 
 #endif

@@ -1,7 +1,9 @@
 /* Finds the OpenCL devices and ranks them: the first that a driver lists is often the weakest. */
 #include "device/opencl.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define MOST_PLATFORMS 16U
 
@@ -47,8 +49,19 @@ static int compare_devices(const void *left, const void *right)
     return a->found < b->found ? -1 : 1;
 }
 
+/* The drivers' state belongs to the whole process, so this has to as well. */
+static _Atomic pid_t loaded_by;
+
+bool opencl_is_lost(void)
+{
+    return loaded_by != 0 && loaded_by != getpid();
+}
+
 unsigned opencl_find(found_device *devices, unsigned capacity)
 {
+    if (opencl_is_lost())
+        return 0;
+    loaded_by = getpid();
     listed_device listed[MOST_DEVICES];
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;

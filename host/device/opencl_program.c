@@ -43,9 +43,9 @@ static bool is_power_of_two(unsigned long number, unsigned long most)
     return number >= 1 && number <= most && (number & (number - 1)) == 0;
 }
 
-static relq_status choose_shape(opencl_device *device, bool processor, relq_error *error)
+static relq_status choose_shape(opencl_device *device, relq_error *error)
 {
-    device->shape = processor ? cpu_shape : gpu_shape;
+    device->shape = device->processor ? cpu_shape : gpu_shape;
     char *text = getenv("RELQ_KERNEL_SHAPE");
     if (!text || !*text)
         return RELQ_OK;
@@ -76,10 +76,10 @@ static relq_status make_kernels(opencl_device *device, relq_error *error)
     return RELQ_OK;
 }
 
-relq_status opencl_build_kernels(opencl_device *device, bool processor, relq_error *error)
+relq_status opencl_build_kernels(opencl_device *device, relq_error *error)
 {
     kernel_shape *shape = &device->shape;
-    TRY(choose_shape(device, processor, error));
+    TRY(choose_shape(device, error));
     TRY(make_kernels(device, error));
     /* The limit belongs to the built kernel, and may be as low as 1. */
     while (device->group_sizes[KERNEL_SOLVE] < (size_t)shape->columns * shape->rows) {

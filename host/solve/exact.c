@@ -23,7 +23,7 @@ typedef struct {
 static relq_status solver_prepare(solver *work, const double *state_rank, arena *owner)
 {
     layout_options options = {.state_rank = state_rank, .merge_ends = true};
-    if (!layout_build(&work->laid, work->model, &options, owner))
+    if (!layout_build(&work->laid, work->model, &options, owner, owner))
         return FAIL_MEMORY(work->error);
     work->td = ARENA_NEW(owner, double, work->laid.slot_count);
     work->offset = ARENA_NEW(owner, double, work->laid.node_count);
@@ -76,7 +76,7 @@ static relq_status solve_tile(const solver *work, uint32_t number, double target
 
     double farthest = 0;
     for (patience watch = {.no_loop_pays = true};;) {
-        double residual = tile_solve(&tile, target, sweeps + patience_budget(slots), &sweeps);
+        double residual = tile_solve(&tile, target, sweeps + patience_budget(slots, 128), &sweeps);
         TRY(progress_report(work->progress, "solving the mean MDP",
                             (double)tile.first_node / laid->node_count, work->error));
         if (residual > target || isnan(residual)) {

@@ -1,5 +1,6 @@
 #include "solve/layout.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,8 @@
 #define JOINED_OUTCOMES 1024U
 /* How far back a slot with the same reward is looked for. */
 #define MERGE_REACH 8U
+#define FORESIGHT 0.45
+#define MOST_BEHIND 0.3
 
 typedef struct {
     layout *laid;
@@ -149,11 +152,28 @@ static uint32_t add_moves(const arranging *work, uint32_t node, uint32_t origin,
     return laid->slot_count;
 }
 
+/* A successor that the sweep has yet to reach will move about as far as the node itself, so that
+ * part of the move is taken at once. Taking all of it is unstable on a grid. */
+static float stretch_of(const arranging *work, uint32_t node, slot_runs runs)
+{
+    const layout *laid = work->laid;
+    uint32_t own = node - laid->first_node[work->tile_of[node]];
+    double behind = 0, moving = 0;
+    for (uint32_t slot = runs.first; slot < laid->slot_count; slot++) {
+        behind += slot < runs.inner_end && laid->target[slot] > own ? laid->weight[slot] : 0;
+        moving += slot < runs.outer_end || slot >= runs.self_end ? laid->weight[slot] : 0;
+    }
+    return behind > 0
+               ? (float)(1 /
+                         (1 - FORESIGHT * fmin(work->model->gamma * behind / moving, MOST_BEHIND)))
+               : 1;
+}
+
 static slot_runs add_slots(const arranging *work, uint32_t node, uint32_t origin)
 {
     layout *laid = work->laid;
     uint32_t first = laid->slot_count;
-    slot_runs runs = {first, first, first, first};
+    slot_runs runs = {first, first, first, first, 1};
     bool has_outcomes =
         origin != RELQ_NONE && !work->model->idle[origin] && !work->options->settled;
     if (has_outcomes) {
@@ -166,6 +186,7 @@ static slot_runs add_slots(const arranging *work, uint32_t node, uint32_t origin
     }
     if (!has_outcomes || work->options->unseen_slot)
         add_slot(laid, 0, RELQ_NONE, 1);
+    runs.stretch = stretch_of(work, node, runs);
     return runs;
 }
 
@@ -200,6 +221,8 @@ static bool arrange(arranging *work, arena *owner)
     uint32_t level_count = 0;
     for (uint32_t tile = 0; tile < laid->tile_count; tile++) {
         uint32_t begin = laid->first_node[tile], end = laid->first_node[tile + 1];
+        laid->tile_slots[tile] =
+            laid->runs[laid->first_pair[end]].first - laid->runs[laid->first_pair[begin]].first;
         uint64_t scratch =
             TILE_SCRATCH(end - begin, laid->first_pair[end] - laid->first_pair[begin],
                          layout_tile_slots(laid, tile));
@@ -211,33 +234,30 @@ static bool arrange(arranging *work, arena *owner)
     return groups_build(&laid->levels, owner, work->tile_level, laid->tile_count, level_count);
 }
 
-bool layout_build(layout *laid, const mdp *model, const layout_options *options, arena *owner)
+bool layout_build(layout *laid, const mdp *model, const layout_options *options, arena *owner,
+                  arena *slot_owner)
 {
     const relq_counts *counts = model->graph->counts;
     size_t states = counts->state_count;
     size_t pairs = (size_t)counts->pair_count + model->graph->open_count;
     size_t slots = counts->outcome_count + pairs;
     *laid = (layout){.first_node = ARENA_NEW(owner, uint32_t, states + 1),
+                     .tile_slots = ARENA_NEW(owner, uint32_t, states),
                      .node_of = ARENA_NEW(owner, uint32_t, states),
                      .leader = ARENA_NEW(owner, uint32_t, states),
                      .first_pair = ARENA_NEW(owner, uint32_t, states + 1),
                      .pair_origin = ARENA_NEW(owner, uint32_t, pairs),
-                     .runs = ARENA_NEW(owner, slot_runs, pairs + 1),
-                     .target = ARENA_NEW(owner, uint32_t, slots),
-                     .slot_origin = ARENA_NEW(owner, uint32_t, slots),
-                     .weight = ARENA_NEW(owner, double, slots)};
+                     .runs = ARENA_NEW(slot_owner, slot_runs, pairs + 1),
+                     .target = ARENA_NEW(slot_owner, uint32_t, slots),
+                     .slot_origin = ARENA_NEW(slot_owner, uint32_t, slots),
+                     .weight = ARENA_NEW(slot_owner, double, slots)};
     arranging work = {.laid = laid, .model = model, .counts = counts, .options = options};
     work.tile_of = ARENA_NEW(&work.scratch, uint32_t, states);
     work.tile_level = ARENA_NEW(&work.scratch, uint32_t, states);
-    bool arranged = !owner->failed && !work.scratch.failed && arrange(&work, owner);
+    bool arranged =
+        !owner->failed && !slot_owner->failed && !work.scratch.failed && arrange(&work, owner);
     arena_free(&work.scratch);
     return arranged;
-}
-
-uint32_t layout_tile_slots(const layout *laid, uint32_t tile)
-{
-    return laid->runs[laid->first_pair[laid->first_node[tile + 1]]].first -
-           laid->runs[laid->first_pair[laid->first_node[tile]]].first;
 }
 
 double layout_td(const layout *laid, const mdp *model, const double *values, uint32_t pair,

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     uint32_t node_count, pair_count, slot_count, tile_count;
     uint32_t *first_node;  /* [tile + 1] */
+    uint32_t *tile_slots;  /* [tile] */
     groups levels;         /* of tiles */
     uint32_t *node_of;     /* [state], or RELQ_NONE */
     uint32_t *leader;      /* [node]: its state */
@@ -30,9 +31,14 @@ typedef struct {
     uint64_t most_scratch; /* TILE_SCRATCH of the largest tile */
 } layout;
 
-bool layout_build(layout *laid, const mdp *model, const layout_options *options, arena *owner);
+/* `runs` and the arrays of slots go to `slot_owner`, which may be freed first. */
+bool layout_build(layout *laid, const mdp *model, const layout_options *options, arena *owner,
+                  arena *slot_owner);
 
-uint32_t layout_tile_slots(const layout *laid, uint32_t tile);
+static inline uint32_t layout_tile_slots(const layout *laid, uint32_t tile)
+{
+    return laid->tile_slots[tile];
+}
 
 /* A slot's temporal-difference error against `values`. Those of the pair that stand for no outcome
  * get `otherwise`, unless they settle for 0 or belong to an open state. */

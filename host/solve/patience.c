@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-uint32_t patience_budget(uint32_t tile_slots)
+uint32_t patience_budget(uint32_t tile_slots, uint32_t least)
 {
-    return (uint32_t)fmin(fmax(2e7 / tile_slots, 96), 16384);
+    return (uint32_t)fmin(fmax(2e7 / tile_slots, least), 16384);
 }
 
 relq_status patience_check(patience *watch, const mdp *model, const layout *laid, uint32_t tile,

@@ -12,7 +12,7 @@ typedef struct {
 } patience;
 
 /* Sweeps that keep one attempt at a tile short enough for Ctrl-C and a driver's watchdog. */
-uint32_t patience_budget(uint32_t tile_slots);
+uint32_t patience_budget(uint32_t tile_slots, uint32_t least);
 
 /* Fails, naming a state of the tile, once the residual has diverged or stopped falling. `what` is
  * the MDP, for the message. */

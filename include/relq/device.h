@@ -5,9 +5,9 @@
 #include "relq/base.h"
 
 #define RELQ_NO_OPENCL_ADVICE                                                                      \
-    "No OpenCL device was found. If this machine has a GPU, install its OpenCL driver; for an "    \
-    "NVIDIA card in a container, put the line libnvidia-opencl.so.1 in "                           \
-    "/etc/OpenCL/vendors/nvidia.icd"
+    "No OpenCL device was found. For a GPU, install its OpenCL driver; in a container, an NVIDIA " \
+    "card needs the line libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd. PoCL needs a "   \
+    "cache that it can write (POCL_CACHE_DIR)"
 
 typedef struct {
     char name[256];
@@ -18,7 +18,8 @@ typedef struct {
     uint64_t memory_bytes;
 } relq_device_info;
 
-/* One thread at a time may use a device. It serves any number of analyses. */
+/* One thread at a time may use a device. It serves any number of analyses. OpenCL drivers do not
+ * survive a fork, so a child of a process that has used one gets `cpu` in its place. */
 typedef struct relq_device relq_device;
 
 /* Lists the devices, best first: a device's index is its place here. The last is always `cpu`,

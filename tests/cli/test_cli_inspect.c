@@ -100,8 +100,7 @@ TEST(many_features_and_few_rows_call_for_fewer_variables)
 TEST(variables_that_determine_each_other_call_for_a_set)
 {
     write_features(30, 30, one_hot);
-    assert_both_say("No single variable has a context",
-                    "this set has 1 context:\n    --ignore f");
+    assert_both_say("No single variable has a context", "this set has 1 context:\n    --ignore f");
     write_features(4, 400, copies);
     run(0, RELQ "inspect features.csv --ignore f2");
     assert_contains(out, "has 4 contexts:\n    --ignore f1,f2,f3\n");

@@ -138,6 +138,7 @@ double assert_matches_reference(const relq_counts *counts, const relq_analysis_s
 
     double sweeps = analysis->solver_sweeps;
     reference_free(&model);
+    plan_drop_upload(&planned);
     arena_free(&owner);
     relq_analysis_free(analysis);
     return sweeps;

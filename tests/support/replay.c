@@ -80,7 +80,8 @@ static double next_surprise(const plan *planned, pair_prior prior, stream *extra
 {
     const float *pools = planned->arrays[MODEL_POOLS].data;
     uint32_t word = next_word(extras);
-    double pooled = (double)prior.scale * pools[prior.pool + (word >> (32 - POOL_BITS))];
+    double pooled = (prior.flags & PAIR_LONE ? M_SQRT2 : 1) *
+                    pools[(prior.flags & PAIR_OPEN ? POOL_SIZE : 0) + (word >> (32 - POOL_BITS))];
     return planned->posed->accuracy *
            (fmin(pooled, prior.most) + (word % 2 ? -prior.wide : prior.wide));
 }
