@@ -2,14 +2,11 @@
 #ifndef RELQ_CLI_OPTIONS_H
 #define RELQ_CLI_OPTIONS_H
 
-#include "relq/base.h"
+#include "relq/io.h"
 
 enum { MAX_GROUP_OPTIONS = 24, MAX_OPTION_GROUPS = 4 };
 
-typedef struct {
-    const char **items;
-    size_t count;
-} word_list;
+typedef relq_words word_list;
 
 /* One of the targets is set, which gives the option its type. */
 typedef struct {

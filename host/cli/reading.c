@@ -2,14 +2,55 @@
 
 #include "console.h"
 
+static void warn(void *user, const char *message)
+{
+    (void)user;
+    console_warn(message);
+}
+
 option_group reading_options(relq_read_settings *settings)
 {
-    *settings = (relq_read_settings){.progress = console_progress};
+    *settings = (relq_read_settings){.progress = console_progress, .warn = warn};
     return (option_group){
-        "Reading a table:",
+        "Reading the data (a COLUMN of \"none\" says that there is no such column):",
         {
+            {"state", "A,B,...", "the variables; leaving one out merges its states",
+             .list = &settings->state},
+            {"split", "COLUMN[=PARTS]",
+             "unpack an integer (id=row:5,col:5), a tuple (obs=x,y) or a string by characters",
+             .list = &settings->split},
+            {"bin-edges", "A=E1,E2,...", "bin a variable at these numbers",
+             .list = &settings->bin_edges},
+            {"bin-quantiles", "A=N", "bin a variable into N ranges with equally many steps",
+             .list = &settings->bin_quantiles},
+            {"discrete", "A,B,...", "keep every value of variables that look continuous",
+             .list = &settings->discrete},
+            {"next", "A=COLUMN,...", "where each variable's next value is",
+             .list = &settings->next},
+            {"action", "COLUMN", "the action", .text = &settings->action},
+            {"reward", "COLUMN", "the reward", .text = &settings->reward},
+            {"cost", "COLUMN", "a cost, in place of the reward", .text = &settings->cost},
+            {"terminated", "COLUMN", "a flag for real ends", .text = &settings->terminated},
+            {"truncated", "COLUMN", "a flag for time limits", .text = &settings->truncated},
+            {"done", "COLUMN", "a flag for either kind of end", .text = &settings->done},
+            {"time-limit", "STEPS", "episodes that are done after so many steps were truncated",
+             .small = &settings->time_limit, .least = 1},
+            {"count", "COLUMN", "how often the row happened", .text = &settings->count},
+            {"probability", "COLUMN", "in place of the count, for a known model",
+             .text = &settings->probability},
+            {"episode", "COLUMN,...", "with one row a step: the episode's id",
+             .text = &settings->episode},
+            {"time", "COLUMN", "with one row a step: the order within an episode",
+             .text = &settings->time},
+            {"into", "both|reward",
+             "with one row a step: action and reward, or the reward alone, are those of the step "
+             "into the row's state",
+             .choice = &settings->into, .least = RELQ_INTO_BOTH},
+            {"reused-ids", NULL, "a row after its episode's end begins another episode",
+             .flag = &settings->reused_ids},
             {"open-ends", "terminal|unknown",
-             "what a state that is never left means, in a table with no terminated column",
+             "what an episode that stops, or a state that is never left, means in a table with no "
+             "terminated column",
              .choice = &settings->open_ends, .least = RELQ_OPEN_ENDS_TERMINAL},
             {"encoding", "NAME", "such as latin1 or UTF-16 (UTF-8)", .text = &settings->encoding},
         }};

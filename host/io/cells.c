@@ -8,15 +8,10 @@
 #include <string.h>
 #include <strings.h>
 
-#define REFUSE(reader, row, column, ...)                                                           \
-    (cell_blame(reader, row, column, FAIL((reader)->error, RELQ_BAD_DATA, __VA_ARGS__)),           \
-     RELQ_BAD_DATA)
-
-relq_status cell_blame(const cell_reader *reader, const table_row *row, uint32_t column,
-                       relq_status status)
+relq_status cell_blame(const cell_reader *reader, size_t line, uint32_t column, relq_status status)
 {
     if (status == RELQ_BAD_DATA)
-        error_prefix(reader->error, "line %zu, column %u (%.60s): ", row->line, column + 1,
+        error_prefix(reader->error, "line %zu, column %u (%.60s): ", line, column + 1,
                      reader->header->cells[column].text);
     return status;
 }
@@ -27,12 +22,18 @@ table_cell cell_unguarded(table_cell cell)
     return (table_cell){cell.text + guarded, cell.length - guarded};
 }
 
+static inline bool is_word(table_cell cell, const char *word)
+{
+    return cell.length == strlen(word) && memcmp(cell.text, word, strlen(word)) == 0;
+}
+
 static bool is_one_of(table_cell cell, const char *const *words,
                       int (*compare)(const char *, const char *, size_t))
 {
     cell = cell_trimmed(cell);
     for (; *words; words++)
-        if (strlen(*words) == cell.length && compare(*words, cell.text, cell.length) == 0)
+        if ((!cell.length || (**words | 0x20) == (cell.text[0] | 0x20)) &&
+            strlen(*words) == cell.length && compare(*words, cell.text, cell.length) == 0)
             return true;
     return false;
 }
@@ -51,12 +52,13 @@ static relq_status refuse_value(const cell_reader *reader, const table_row *row,
 {
     table_cell cell = row->cells[column];
     if (!cell.length)
-        return REFUSE(reader, row, column, "the value is missing");
+        return CELL_REFUSE(reader, row->line, column, "the value is missing");
     if (cell_is_missing(cell, false))
-        return REFUSE(reader, row, column, "the value is missing ('%.60s')", cell.text);
+        return CELL_REFUSE(reader, row->line, column, "the value is missing ('%.60s')", cell.text);
     if (strcmp(cell.text, reader->header->cells[column].text) == 0)
-        return REFUSE(reader, row, column, "the header is repeated here; remove this line");
-    return REFUSE(reader, row, column, "'%.60s' is not %s", cell.text, wanted);
+        return CELL_REFUSE(reader, row->line, column,
+                           "the header is repeated here; remove this line");
+    return CELL_REFUSE(reader, row->line, column, "'%.60s' is not %s", cell.text, wanted);
 }
 
 static void note_mark(cell_reader *reader, const table_row *row, uint32_t column,
@@ -71,18 +73,27 @@ static void note_mark(cell_reader *reader, const table_row *row, uint32_t column
     }
 }
 
+relq_status cell_decimal(cell_reader *reader, const table_row *row, uint32_t column,
+                         decimal *number)
+{
+    if (!decimal_scan(row->cells[column], number))
+        return refuse_value(reader, row, column,
+                            "a plain, finite number (with no unit or thousands separator)");
+    if (number->mark)
+        note_mark(reader, row, column, number);
+    return RELQ_OK;
+}
+
 relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t column, double *value,
                         int *digits)
 {
+    if (!digits && decimal_small_integer(row->cells[column], value))
+        return RELQ_OK;
     decimal number;
-    if (!decimal_scan(row->cells[column], &number))
-        return refuse_value(reader, row, column,
-                            "a plain, finite number (with no unit or thousands separator)");
+    TRY(cell_decimal(reader, row, column, &number));
     *value = decimal_value(&number);
     if (!isfinite(*value))
         return refuse_value(reader, row, column, "a finite number");
-    if (number.mark)
-        note_mark(reader, row, column, &number);
     if (digits)
         *digits = number.digit_count + number.trailing_zeros;
     return RELQ_OK;
@@ -97,6 +108,9 @@ relq_status cell_flag(cell_reader *reader, const table_row *row, uint32_t column
     double value = -1;
     if (cell.length == 1 && cell.text[0] <= '9')
         value = cell.text[0] - '0';
+    else if (is_word(cell, "False") ||
+             is_word(cell, "FALSE")) /* pandas and R, ahead of the search */
+        value = 0;
     else if (is_one_of(cell, no, strncasecmp))
         value = 0;
     else if (is_one_of(cell, yes, strncasecmp))
@@ -134,30 +148,39 @@ static relq_status check_comma_label(cell_reader *reader, const table_row *row, 
     if (meaning == RELQ_NONE || spelling == RELQ_NONE)
         return FAIL_MEMORY(reader->error);
     if (meaning != spelling)
-        return REFUSE(reader, row, column,
-                      "'%.60s' and an earlier label both read as the number %.60s; write numbers "
-                      "one way, or pairs in brackets",
-                      row->cells[column].text, label.text);
+        return CELL_REFUSE(
+            reader, row->line, column,
+            "'%.60s' and an earlier label both read as the number %.60s; write numbers "
+            "one way, or pairs in brackets",
+            row->cells[column].text, label.text);
+    return RELQ_OK;
+}
+
+relq_status cell_text(const cell_reader *reader, const table_row *row, uint32_t column,
+                      table_cell *text)
+{
+    *text = reader->export ? cell_unguarded(row->cells[column]) : row->cells[column];
+    if (!cell_is_literal(reader, row, column) && cell_is_missing(*text, false))
+        return refuse_value(reader, row, column, "a label");
     return RELQ_OK;
 }
 
 relq_status cell_label(cell_reader *reader, const table_row *row, uint32_t column,
                        char buffer[DECIMAL_TEXT_BYTES], table_cell *label)
 {
-    *label = reader->export ? cell_unguarded(row->cells[column]) : row->cells[column];
-    if (cell_is_literal(reader, row, column) || label->text != row->cells[column].text)
+    TRY(cell_text(reader, row, column, label));
+    if (cell_is_literal(reader, row, column))
         return RELQ_OK;
-    if (cell_is_missing(*label, false))
-        return refuse_value(reader, row, column, "a label");
     decimal number;
     if (!decimal_scan(*label, &number) || number.code_like ||
         (number.mark == ',' && reader->delimiter == ','))
         return RELQ_OK;
     if (has_lost_digits(&number))
-        return REFUSE(reader, row, column,
-                      "'%.60s' looks like a long id that was rounded, which would merge states; "
-                      "save the column as integers or text",
-                      label->text);
+        return CELL_REFUSE(
+            reader, row->line, column,
+            "'%.60s' looks like a long id that was rounded, which would merge states; "
+            "save the column as integers or text",
+            label->text);
     /* Only 1,000 could be taken for another label, 1. */
     if (number.groupable && number.exponent >= 0)
         note_mark(reader, row, column, &number);
@@ -175,11 +198,11 @@ relq_status cells_check_marks(const cell_reader *reader)
         doubted = comma;
     if (!doubted)
         return RELQ_OK;
-    return REFUSE(reader, &(table_row){.line = doubted->line}, doubted->column,
-                  "the %s in '%s' may mark decimals or thousands; save the file with no thousands "
-                  "separators, and with decimal %s",
-                  doubted == point ? "point" : "comma", doubted->text,
-                  semicolons ? "commas" : "points");
+    return CELL_REFUSE(
+        reader, doubted->line, doubted->column,
+        "the %s in '%s' may mark decimals or thousands; save the file with no thousands "
+        "separators, and with decimal %s",
+        doubted == point ? "point" : "comma", doubted->text, semicolons ? "commas" : "points");
 }
 
 void cells_free(cell_reader *reader)

@@ -2,6 +2,7 @@
 #ifndef RELQ_IO_CELLS_H
 #define RELQ_IO_CELLS_H
 
+#include "base/error.h"
 #include "base/interner.h"
 #include "io/decimal.h"
 
@@ -24,8 +25,11 @@ typedef struct {
 } cell_reader;
 
 /* Puts the cell's place in front of the error that is already set, and returns `status`. */
-relq_status cell_blame(const cell_reader *reader, const table_row *row, uint32_t column,
-                       relq_status status);
+relq_status cell_blame(const cell_reader *reader, size_t line, uint32_t column, relq_status status);
+
+#define CELL_REFUSE(reader, line, column, ...)                                                     \
+    (cell_blame(reader, line, column, FAIL((reader)->error, RELQ_BAD_DATA, __VA_ARGS__)),          \
+     RELQ_BAD_DATA)
 
 static inline bool cell_is_literal(const cell_reader *reader, const table_row *row, uint32_t column)
 {
@@ -35,14 +39,27 @@ static inline bool cell_is_literal(const cell_reader *reader, const table_row *r
 /* Without the apostrophe that keeps a spreadsheet from running it. */
 table_cell cell_unguarded(table_cell cell);
 
+/* How much of the cell a message shows, for "%.*s". */
+static inline int cell_shown(table_cell cell)
+{
+    return cell.length < 60 ? (int)cell.length : 60;
+}
+
 /* Empty, NA, NaN and the like; `loosely` adds words such as None that may also be labels. */
 bool cell_is_missing(table_cell cell, bool loosely);
+
+relq_status cell_decimal(cell_reader *reader, const table_row *row, uint32_t column,
+                         decimal *number);
 
 /* Finite. `digits`, which may be NULL, gets the number of significant digits written. */
 relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t column, double *value,
                         int *digits);
 
 relq_status cell_flag(cell_reader *reader, const table_row *row, uint32_t column, bool *flag);
+
+/* The cell as it is written, unless it is missing. */
+relq_status cell_text(const cell_reader *reader, const table_row *row, uint32_t column,
+                      table_cell *text);
 
 /* The label's one spelling, in the cell or in `buffer`. */
 relq_status cell_label(cell_reader *reader, const table_row *row, uint32_t column,

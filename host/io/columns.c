@@ -1,84 +1,36 @@
 #include "io/columns.h"
 
 #include "base/error.h"
-#include "base/interner.h"
-#include "io/cells.h"
-#include "relq/counts.h"
+#include "io/decimal.h"
+#include "io/planner.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
-#define NEXT "next_"
-
-enum { KEY_BYTES = RELQ_MAX_LABEL_BYTES + 16, NEXT_BYTES = sizeof NEXT - 1 };
-
-/* Lists have a space on both sides of each entry. */
-static const struct {
-    const char *name;
-    const char *other_names; /* whole names that suggest the role */
-    const char *other_words; /* the same, as any word of a name */
-} roles[ROLE_TOTAL] = {
-    [ROLE_ACTION] = {"action", "", ""},
-    [ROLE_REWARD] = {"reward", "", ""},
-    [ROLE_TERMINATED] = {"terminated",
-                         " d term end ends ended is_end episode_end end_of_episode last is_last "
-                         "final is_final game_over gameover mask masks discount discounts ",
-                         " done dones isdone terminal terminals isterminal terminate terminated "
-                         "terminateds termination terminations finished absorbing "},
-    [ROLE_TRUNCATED] = {"truncated", " time_out time_limit timed_out ",
-                        " timeout timeouts timelimit trunc truncate truncated truncateds "
-                        "truncation truncations "},
-    [ROLE_COUNT] = {"count",
-                    " n nn num number cnt times w n_obs num_obs n_samples n_transitions "
-                    "num_transitions multiplicity repeats ",
-                    " count counts freq frequency weight weights visits occurrences "},
-    [ROLE_PROBABILITY] = {"probability", " p pr ", " prob probs proba probability probabilities "},
-    [ROLE_SCATTER] = {"reward_scatter", "", ""},
-    [ROLE_STARTS] = {"starts", "", ""},
-    [ROLE_GAMMA] = {"gamma", "", ""},
-};
-
-/* As in step_count and action_prob, which are not about how often a transition happens. */
-static const char other_subjects[] = " step steps episode action log policy behavior behaviour ";
-
-typedef struct {
-    const table_row *header;
-    column_plan *plan;
-    relq_error *error;
-    interner keys;
-    uint32_t *column_of, *repeat_of; /* [key]: its first column, and a later one or 0 */
-    bool *used;                      /* [column] */
-} planner;
-
-/* Names are compared in lower case, with spaces, hyphens and points read as underscores. */
-static size_t make_key(table_cell name, char *key)
+static size_t make_key(table_cell name, char key[KEY_BYTES])
 {
     name = cell_trimmed(name);
     size_t length = name.length < KEY_BYTES ? name.length : KEY_BYTES - 1;
     for (size_t i = 0; i < length; i++)
-        key[i] = (char)(strchr(" -.\n", name.text[i]) ? '_' : tolower((unsigned char)name.text[i]));
+        key[i] = name_fold(name.text[i]);
     key[length] = '\0';
     return length;
 }
 
-static column_role role_named(const char *key)
+static bool may_play(const relq_read_settings *settings, column_role role, const char *key)
 {
-    column_role role = 0;
-    while (role < ROLE_TOTAL && strcmp(key, roles[role].name) != 0)
-        role++;
-    return role;
+    const char *option = role_option(settings, role);
+    return (option && names_match(option, key)) || role_spelling(role, key) >= SPELLING_WEAK;
 }
 
-unsigned columns_score(const table_row *row)
+unsigned columns_score(const table_row *row, const relq_read_settings *settings)
 {
     bool action = false, reward = false, next = false;
     for (uint32_t column = 0; column < row->count; column++) {
         char key[KEY_BYTES];
         make_key(row->cells[column], key);
-        action |= role_named(key) == ROLE_ACTION;
-        reward |= role_named(key) == ROLE_REWARD;
-        next |= strncmp(key, NEXT, NEXT_BYTES) == 0;
+        action |= may_play(settings, ROLE_ACTION, key);
+        reward |= may_play(settings, ROLE_REWARD, key) || may_play(settings, ROLE_COST, key);
+        next |= spelling_is_next(key) || may_play(settings, ROLE_EPISODE, key);
     }
     return (unsigned)(action + reward + next);
 }
@@ -87,192 +39,269 @@ static relq_status index_names(planner *work)
 {
     for (uint32_t column = 0; column < work->header->count; column++) {
         char key[KEY_BYTES];
-        size_t length = make_key(work->header->cells[column], key);
+        table_cell name = cell_trimmed(work->header->cells[column]);
+        size_t length = make_key(name, key);
+        work->names.items[column] = arena_text(work->owner, name.text, name.length);
+        work->columns[column].key = arena_text(work->owner, key, length);
         uint32_t known = work->keys.count, number = interner_add(&work->keys, key, length);
-        if (number == RELQ_NONE)
+        if (number == RELQ_NONE || work->owner->failed)
             return FAIL_MEMORY(work->error);
         (number == known ? work->column_of : work->repeat_of)[number] = column;
     }
     return RELQ_OK;
 }
 
-/* Gives RELQ_NONE if no column that is still free has the name. */
-static relq_status claim(planner *work, const char *key, uint32_t *column)
+relq_status planner_claim(planner *work, uint32_t column)
 {
-    *column = RELQ_NONE;
+    const char *key = work->columns[column].key;
     uint32_t number = interner_find(&work->keys, key, strlen(key));
-    if (number == RELQ_NONE || work->used[work->column_of[number]])
-        return RELQ_OK;
     if (work->repeat_of[number])
         return FAIL(work->error, RELQ_BAD_DATA, "columns %u and %u are both named '%.60s'",
                     work->column_of[number] + 1, work->repeat_of[number] + 1, key);
-    *column = work->column_of[number];
-    work->used[*column] = true;
+    work->columns[column].used = true;
     return RELQ_OK;
 }
 
-/* A variable may be called count or probability, but next_action does not make action one. */
-static relq_status claim_variables(planner *work, arena *owner)
+relq_status planner_find(const planner *work, const char *option, const char *name,
+                         uint32_t *column)
+{
+    char names[NAMES_TEXT_BYTES];
+    *column = *name ? names_find(work->names, name) : RELQ_NONE;
+    if (*column == RELQ_NONE)
+        return FAIL(work->error, RELQ_BAD_SETTING, "--%s: there is no column '%.60s' among %s",
+                    option, name, names_join(work->names, names));
+    return RELQ_OK;
+}
+
+static relq_status claim_by_option(planner *work, column_role role)
 {
     column_plan *plan = work->plan;
-    for (uint32_t column = 0; column < work->header->count; column++) {
-        char twin[NEXT_BYTES + KEY_BYTES] = NEXT, *key = twin + NEXT_BYTES;
-        table_cell name = cell_trimmed(work->header->cells[column]);
-        if (!make_key(name, key) || work->used[column] || role_named(key) < ROLE_COUNT)
-            continue;
-        uint32_t v = plan->variable_count;
-        TRY(claim(work, twin, &plan->next[v]));
-        if (plan->next[v] == RELQ_NONE)
-            continue;
-        TRY(claim(work, key, &plan->state[v]));
-        plan->names[plan->variable_count++] = arena_text(owner, name.text, name.length);
-    }
-    return owner->failed ? FAIL_MEMORY(work->error) : RELQ_OK;
-}
-
-static bool is_listed(const char *list, const char *word, size_t length)
-{
-    char entry[40];
-    return length + 3 <= sizeof entry &&
-           snprintf(entry, sizeof entry, " %.*s ", (int)length, word) > 2 && strstr(list, entry);
-}
-
-static bool has_word(const char *key, const char *list)
-{
-    for (size_t length; *key; key += length + (key[length] != '\0')) {
-        length = strcspn(key, "_/?()");
-        if (is_listed(list, key, length))
-            return true;
-    }
-    return false;
-}
-
-/* A role that no column has, and that the name suggests; else ROLE_TOTAL. */
-static column_role role_suggested(const column_plan *plan, const char *key)
-{
-    bool weighted =
-        plan->role[ROLE_COUNT] != RELQ_NONE || plan->role[ROLE_PROBABILITY] != RELQ_NONE;
-    column_role total = weighted || has_word(key, other_subjects) ? ROLE_COUNT : ROLE_TOTAL;
-    for (column_role role = 0; role < total; role++)
-        if (plan->role[role] == RELQ_NONE && (has_word(key, roles[role].other_words) ||
-                                              is_listed(roles[role].other_names, key, strlen(key))))
-            return role;
-    return ROLE_TOTAL;
-}
-
-static relq_status check_unused(const planner *work, uint32_t column)
-{
-    char key[KEY_BYTES];
-    const char *name = work->header->cells[column].text;
-    size_t length = make_key(work->header->cells[column], key);
-    if (strncmp(key, NEXT, NEXT_BYTES) == 0 && role_named(key + NEXT_BYTES) < ROLE_COUNT)
+    const char *option = role_option(work->settings, role);
+    if (!option || (strcmp(option, "none") == 0 && names_find(work->names, option) == RELQ_NONE))
         return RELQ_OK;
-    if (strncmp(key, "next", 4) == 0 || has_word(key, " next prime ") ||
-        (length && key[length - 1] == '\''))
+    relq_words names =
+        role == ROLE_EPISODE ? names_split(work->owner, option) : (relq_words){&option, 1};
+    for (size_t n = 0; n < names.count; n++) {
+        TRY(planner_find(work, role_name(role), names.items[n], &plan->role[role]));
+        if (work->columns[plan->role[role]].used)
+            return FAIL(work->error, RELQ_BAD_SETTING, "--%s: column '%.60s' has another use",
+                        role_name(role), names.items[n]);
+        TRY(planner_claim(work, plan->role[role]));
+        if (role == ROLE_EPISODE)
+            plan->episode.items[plan->episode.count++] = plan->role[role];
+    }
+    return RELQ_OK;
+}
+
+static bool is_free(const planner *work, uint32_t column)
+{
+    return !work->columns[column].used && !work->columns[column].wanted;
+}
+
+static bool is_settled(const planner *work, column_role role)
+{
+    return plan_has(work->plan, role) || role_option(work->settings, role);
+}
+
+/* Gives an open role to the free column whose name speaks for it most, and at least so much. */
+static relq_status claim_by_name(planner *work, column_role role, spelling_strength least)
+{
+    if (is_settled(work, role))
+        return RELQ_OK;
+    uint32_t best = RELQ_NONE, rival = RELQ_NONE;
+    for (uint32_t column = 0; column < work->names.count; column++) {
+        spelling_strength strength = role_spelling(role, work->columns[column].key);
+        if (!is_free(work, column) || strength < least)
+            continue;
+        rival = strength == least ? best : RELQ_NONE;
+        best = column;
+        least = strength;
+    }
+    if (best == RELQ_NONE)
+        return RELQ_OK;
+    TRY(planner_claim(work, best));
+    /* A time that no option names only checks the order, and either column will do for that. */
+    if (rival != RELQ_NONE && role != ROLE_TIME)
         return FAIL(work->error, RELQ_BAD_DATA,
-                    "column %u (%.60s) looks like part of the next state, but has no twin; name "
-                    "the two columns of a variable like 'x' and 'next_x'",
-                    column + 1, name);
-    column_role role = role_suggested(work->plan, key);
-    if (role == ROLE_TOTAL)
-        return RELQ_OK;
-    return FAIL(work->error, RELQ_BAD_DATA,
-                "column %u (%.60s) would be ignored; rename it '%s' if %s, or else remove it",
-                column + 1, name, roles[role].name,
-                role == ROLE_TERMINATED  ? "it marks real ends ('truncated' for time limits)"
-                : role == ROLE_TRUNCATED ? "it marks time limits"
-                : role == ROLE_COUNT     ? "it says how often the row happened"
-                                         : "the table is a known model");
+                    "either '%.60s' or '%.60s' could be the %s column; choose with --%s",
+                    work->names.items[rival], work->names.items[best], role_name(role),
+                    role_name(role));
+    work->plan->role[role] = best;
+    return RELQ_OK;
 }
 
-static relq_status fail_lacking(const planner *work, const char *what)
+/* The names that no variable has, even if there is a next_action or a next_done. */
+static relq_status claim_before_variables(planner *work)
 {
-    char names[300] = "";
-    size_t used = 0;
-    for (uint32_t column = 0; column < work->header->count && used < sizeof names; column++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s'%.60s'", column ? ", " : "",
-                                 work->header->cells[column].text);
-    return FAIL(work->error, RELQ_BAD_DATA,
-                "the header has no %s; it needs columns like x,action,next_x,reward,terminated, "
-                "separated by commas, semicolons or tabs, and has %s%s",
-                what, names, used < sizeof names ? "" : "...");
-}
-
-/* An export as it was written goes by position, so that its variables may have any names. */
-static bool claim_export(planner *work)
-{
-    const table_cell *cells = work->header->cells;
-    column_plan *plan = work->plan;
-    uint32_t role[ROLE_TOTAL], end = work->header->count;
-    memset(role, 0xff, sizeof role);
-    for (column_role named; end && (named = role_named(cells[end - 1].text)) < ROLE_TOTAL;) {
-        if (role[named] != RELQ_NONE)
-            return false;
-        role[named] = --end;
-    }
-    uint32_t count = end / 2;
-    if (!count || end % 2 == 0 || role[ROLE_SCATTER] == RELQ_NONE ||
-        role[ROLE_REWARD] == RELQ_NONE || role[ROLE_ACTION] != RELQ_NONE ||
-        role_named(cells[count].text) != ROLE_ACTION ||
-        (role[ROLE_COUNT] != RELQ_NONE && role[ROLE_PROBABILITY] != RELQ_NONE))
-        return false;
-    for (uint32_t v = 0; v < count; v++) {
-        const char *twin = cells[count + 1 + v].text;
-        plan->names[v] = cell_unguarded(cells[v]).text;
-        if (strncmp(twin, NEXT, NEXT_BYTES) != 0 || strcmp(twin + NEXT_BYTES, plan->names[v]) != 0)
-            return false;
-        plan->state[v] = v;
-        plan->next[v] = count + 1 + v;
-    }
-    role[ROLE_ACTION] = plan->variable_count = count;
-    memcpy(plan->role, role, sizeof role);
-    return true;
-}
-
-static relq_status assign(planner *work, arena *owner)
-{
-    column_plan *plan = work->plan;
-    if (claim_export(work))
-        return RELQ_OK;
-    TRY(index_names(work));
-    TRY(claim_variables(work, owner));
     for (column_role role = 0; role < ROLE_TOTAL; role++)
-        TRY(claim(work, roles[role].name, &plan->role[role]));
-    if (plan->role[ROLE_SCATTER] == RELQ_NONE)
-        plan->role[ROLE_STARTS] = plan->role[ROLE_GAMMA] = RELQ_NONE;
-    if (plan->role[ROLE_ACTION] == RELQ_NONE)
-        return fail_lacking(work, "'action' column");
-    if (plan->role[ROLE_REWARD] == RELQ_NONE)
-        return fail_lacking(work, "'reward' column");
-    if (!plan->variable_count)
-        return fail_lacking(work, "state variable, which is a column with a 'next_' twin");
-    if (plan->role[ROLE_COUNT] != RELQ_NONE && plan->role[ROLE_PROBABILITY] != RELQ_NONE)
-        return FAIL(work->error, RELQ_BAD_DATA,
-                    "there are both 'count' and 'probability' columns; keep 'count' for observed "
-                    "data, or 'probability' for a known model");
-    for (uint32_t column = 0; column < work->header->count; column++)
-        if (!work->used[column])
-            TRY(check_unused(work, column));
+        TRY(claim_by_option(work, role));
+    TRY(claim_by_name(work, ROLE_ACTION, SPELLING_USUAL));
+    if (!plan_has(work->plan, ROLE_COST))
+        TRY(claim_by_name(work, ROLE_REWARD, SPELLING_USUAL));
+    TRY(claim_by_name(work, ROLE_TERMINATED, SPELLING_USUAL));
+    TRY(claim_by_name(work, ROLE_TRUNCATED, SPELLING_PROPER));
+    return is_settled(work, ROLE_TERMINATED) ? RELQ_OK
+                                             : claim_by_name(work, ROLE_DONE, SPELLING_USUAL);
+}
+
+static relq_status claim_after_variables(planner *work)
+{
+    const column_plan *plan = work->plan;
+    TRY(claim_by_name(work, ROLE_ACTION, SPELLING_WEAK));
+    if (!plan_has(plan, ROLE_REWARD) && !plan_has(plan, ROLE_COST)) {
+        TRY(claim_by_name(work, ROLE_REWARD, SPELLING_WEAK));
+        TRY(claim_by_name(work, ROLE_COST, SPELLING_WEAK));
+    }
+    TRY(claim_by_name(work, ROLE_TRUNCATED, SPELLING_USUAL));
+    if (plan_has(plan, ROLE_TERMINATED))
+        TRY(claim_by_name(work, ROLE_DONE, SPELLING_USUAL));
+    if (plan->step_log) {
+        TRY(claim_by_name(work, ROLE_EPISODE, SPELLING_USUAL));
+        return claim_by_name(work, ROLE_TIME, SPELLING_WEAK);
+    }
+    if (!plan_has(plan, ROLE_COUNT) && !plan_has(plan, ROLE_PROBABILITY)) {
+        TRY(claim_by_name(work, ROLE_COUNT, SPELLING_PROPER));
+        TRY(claim_by_name(work, ROLE_PROBABILITY, SPELLING_PROPER));
+    }
+    for (column_role role = ROLE_SCATTER; role < ROLE_TOTAL; role++)
+        if (role == ROLE_SCATTER || plan_has(plan, ROLE_SCATTER))
+            TRY(claim_by_name(work, role, SPELLING_PROPER));
     return RELQ_OK;
 }
 
-relq_status columns_plan(const table_row *header, arena *owner, column_plan *plan,
-                         relq_error *error)
+static relq_status check_not_both(const planner *work, column_role one, column_role other)
 {
-    *plan = (column_plan){.names = ARENA_NEW(owner, const char *, header->count),
-                          .state = ARENA_NEW(owner, uint32_t, header->count),
-                          .next = ARENA_NEW(owner, uint32_t, header->count)};
+    if (!plan_has(work->plan, one) || !plan_has(work->plan, other))
+        return RELQ_OK;
+    const char *first = work->names.items[work->plan->role[one]];
+    const char *second = work->names.items[work->plan->role[other]];
+    return FAIL(work->error, role_option(work->settings, one) ? RELQ_BAD_SETTING : RELQ_BAD_DATA,
+                "there are both '%.60s' and '%.60s' columns; give either --%s %.60s or --%s %.60s",
+                first, second, role_name(one), first, role_name(other), second);
+}
+
+static relq_status check_needed(const planner *work)
+{
+    const column_plan *plan = work->plan;
+    char names[NAMES_TEXT_BYTES];
+    bool action = plan_has(plan, ROLE_ACTION);
+    if (action && (plan_has(plan, ROLE_REWARD) || plan_has(plan, ROLE_COST)))
+        return check_not_both(work, ROLE_REWARD, ROLE_COST);
+    return FAIL(work->error, RELQ_BAD_DATA,
+                "the header has no %s. Split at commas, semicolons or tabs, it has %s",
+                action ? "'reward' column; name one with --reward or --cost"
+                       : "'action' column; name one with --action",
+                names_join(work->names, names));
+}
+
+/* Whether a column that is passed over could hold this role, and so change the answer. */
+static bool is_missed(const planner *work, column_role role, const char *key)
+{
+    const column_plan *plan = work->plan;
+    if (is_settled(work, role) || (role == ROLE_TERMINATED && plan_has(plan, ROLE_DONE)))
+        return false;
+    if (role >= ROLE_COUNT && plan->step_log)
+        return role == ROLE_COUNT && role_spelling(role, key) == SPELLING_PROPER;
+    if (role >= ROLE_COUNT && (plan_has(plan, ROLE_COUNT) || plan_has(plan, ROLE_PROBABILITY)))
+        return false;
+    return role_spelling(role, key) >= SPELLING_SUSPECT;
+}
+
+static relq_status check_unused(const planner *work)
+{
+    static const char *const meanings[ROLE_TOTAL] = {
+        [ROLE_TERMINATED] = "it is 1 where an episode really ends",
+        [ROLE_TRUNCATED] = "it marks time limits",
+        [ROLE_COUNT] = "it says how often the row happened",
+        [ROLE_PROBABILITY] = "the table is a known model"};
+    for (uint32_t column = 0; column < work->names.count; column++)
+        for (column_role role = 0; is_free(work, column) && role < ROLE_TOTAL; role++)
+            if (meanings[role] && is_missed(work, role, work->columns[column].key))
+                return FAIL(work->error, RELQ_BAD_DATA,
+                            "column %u (%.60s) would be ignored; give --%s %.60s if %s, or else "
+                            "--%s none",
+                            column + 1, work->names.items[column], role_name(role),
+                            work->names.items[column], meanings[role], role_name(role));
+    return RELQ_OK;
+}
+
+static relq_status plan_steps(planner *work)
+{
+    column_plan *plan = work->plan;
+    char names[NAMES_TEXT_BYTES];
+    /* With one kind of end unmarked, a step could cross into the next episode unseen. */
+    bool bounded = plan_has(plan, ROLE_DONE) ||
+                   (plan_has(plan, ROLE_TERMINATED) && plan_has(plan, ROLE_TRUNCATED));
+    if (!is_settled(work, ROLE_EPISODE) && !bounded)
+        return FAIL(work->error, RELQ_BAD_DATA,
+                    "no state variable has a twin such as next_x, and there is no episode column. "
+                    "For one row a transition, give --next X=COLUMN. For one row a step, give "
+                    "--episode COLUMN, or --episode none if each row follows the one above unless "
+                    "that is flagged as an end. The header has %s",
+                    names_join(work->names, names));
+    if (plan_has(plan, ROLE_COUNT) || plan_has(plan, ROLE_PROBABILITY))
+        return FAIL(work->error, RELQ_BAD_SETTING,
+                    "--count and --probability need a table with next-state columns");
+    TRY(check_unused(work));
+    TRY(state_columns_of_steps(work));
+    if (work->settings->episode == NULL) {
+        if (plan_has(plan, ROLE_EPISODE))
+            plan->episode.items[plan->episode.count++] = plan->role[ROLE_EPISODE];
+        for (uint32_t column = 0; column < work->names.count; column++)
+            if (is_free(work, column) && spelling_is_stream(work->columns[column].key))
+                plan->streams.items[plan->streams.count++] = column;
+    }
+    plan->counts_steps =
+        plan_has(plan, ROLE_TIME) &&
+        role_spelling(ROLE_TIME, work->columns[plan->role[ROLE_TIME]].key) > SPELLING_WEAK;
+    return RELQ_OK;
+}
+
+static relq_status assign(planner *work)
+{
+    column_plan *plan = work->plan;
+    TRY(index_names(work));
+    bool mapped = work->settings->next.count;
+    for (column_role role = 0; role < ROLE_TOTAL; role++)
+        mapped |= role_option(work->settings, role) != NULL;
+    if (!mapped && state_columns_of_export(work))
+        return check_not_both(work, ROLE_COUNT, ROLE_PROBABILITY);
+    state_columns_mark_wanted(work);
+    TRY(claim_before_variables(work));
+    TRY(state_columns_pair(work));
+    plan->step_log = !plan->names.count;
+    TRY(claim_after_variables(work));
+    TRY(check_needed(work));
+    if (plan->step_log)
+        return plan_steps(work);
+    TRY(check_not_both(work, ROLE_COUNT, ROLE_PROBABILITY));
+    TRY(state_columns_check_pairs(work));
+    return check_unused(work);
+}
+
+relq_status columns_plan(const table_row *header, const relq_read_settings *settings, arena *owner,
+                         column_plan *plan, relq_error *error)
+{
+    uint32_t count = header->count;
+    *plan = (column_plan){.names = {ARENA_NEW(owner, const char *, count), 0},
+                          .state = ARENA_NEW(owner, uint32_t, count),
+                          .next = ARENA_NEW(owner, uint32_t, count),
+                          .episode = {ARENA_NEW(owner, uint32_t, count), 0},
+                          .streams = {ARENA_NEW(owner, uint32_t, count), 0}};
+    memset(plan->role, 0xff, sizeof plan->role);
     planner work = {.header = header,
+                    .settings = settings,
+                    .owner = owner,
                     .plan = plan,
                     .error = error,
-                    .column_of = ARENA_NEW(owner, uint32_t, header->count),
-                    .repeat_of = ARENA_NEW(owner, uint32_t, header->count),
-                    .used = ARENA_NEW(owner, bool, header->count)};
-    if (owner->failed)
-        return FAIL_MEMORY(error);
-    relq_status status = assign(&work, owner);
+                    .names = {ARENA_NEW(owner, const char *, count), count},
+                    .columns = ARENA_NEW(owner, planned_column, count),
+                    .state = names_split_all(owner, settings->state),
+                    .column_of = ARENA_NEW(owner, uint32_t, count),
+                    .repeat_of = ARENA_NEW(owner, uint32_t, count)};
+    relq_status status = owner->failed ? RELQ_NO_MEMORY : assign(&work);
     interner_free(&work.keys);
     if (status == RELQ_BAD_DATA)
         error_prefix(error, "line %zu: ", header->line);
-    return status;
+    return owner->failed ? FAIL_MEMORY(error) : status;
 }

@@ -1,35 +1,42 @@
-/* The part that each column of a table of transitions plays, from its name. */
+/* The part that each column of a table plays, from its name and the settings. */
 #ifndef RELQ_IO_COLUMNS_H
 #define RELQ_IO_COLUMNS_H
 
 #include "base/memory.h"
 #include "io/rows.h"
+#include "io/spellings.h"
 
-typedef enum {
-    ROLE_ACTION,
-    ROLE_REWARD,
-    ROLE_TERMINATED,
-    ROLE_TRUNCATED,
-    ROLE_COUNT,
-    ROLE_PROBABILITY,
-    ROLE_SCATTER,
-    ROLE_STARTS,
-    ROLE_GAMMA,
-    ROLE_TOTAL
-} column_role;
+typedef struct {
+    uint32_t *items;
+    uint32_t count;
+} column_list;
 
 typedef struct {
     uint32_t role[ROLE_TOTAL]; /* a column, or RELQ_NONE */
-    uint32_t variable_count;
-    const char **names;     /* [variable] */
-    uint32_t *state, *next; /* [variable]: a column */
+    bool step_log;             /* one row a step, and so no `next` */
+    relq_words names;          /* of the columns that hold the state */
+    uint32_t *state, *next;    /* [name]: a column */
+    column_list episode;       /* together they name the episode */
+    column_list streams;       /* unused, but each should be the same all through an episode */
+    bool counts_steps;         /* the time is a step's number, and not a clock */
 } column_plan;
 
-/* A header_score. */
-unsigned columns_score(const table_row *row);
+static inline bool plan_has(const column_plan *plan, column_role role)
+{
+    return plan->role[role] != RELQ_NONE;
+}
+
+/* Whether the table says where value ends. */
+static inline bool plan_marks_ends(const column_plan *plan)
+{
+    return plan_has(plan, ROLE_TERMINATED) || plan_has(plan, ROLE_DONE);
+}
+
+/* How many of an action, a reward, and a next state or episode the row names. */
+unsigned columns_score(const table_row *row, const relq_read_settings *settings);
 
 /* Refuses a header that lacks a column, or has one that it would be wrong to pass over. */
-relq_status columns_plan(const table_row *header, arena *owner, column_plan *plan,
-                         relq_error *error);
+relq_status columns_plan(const table_row *header, const relq_read_settings *settings, arena *owner,
+                         column_plan *plan, relq_error *error);
 
 #endif

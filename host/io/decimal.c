@@ -117,6 +117,28 @@ double decimal_value(const decimal *number)
                                 : value * powers[number->exponent];
 }
 
+bool decimal_whole(table_cell cell, uint64_t *value)
+{
+    decimal number;
+    if (!decimal_scan(cell, &number) || number.exponent < 0 ||
+        (number.negative && number.digit_count))
+        return false;
+    *value = 0;
+    for (int place = 0; place < number.digit_count + number.exponent; place++) {
+        uint64_t digit = place < number.digit_count ? (uint64_t)(number.digits[place] - '0') : 0;
+        if (*value > (UINT64_MAX - digit) / 10)
+            return false;
+        *value = 10 * *value + digit;
+    }
+    return true;
+}
+
+bool decimal_is_fraction(table_cell cell)
+{
+    decimal number;
+    return decimal_scan(cell, &number) && number.mark != ',' && number.exponent < 0;
+}
+
 size_t decimal_spell(const decimal *number, char text[DECIMAL_TEXT_BYTES])
 {
     int count = number->digit_count, whole = count + number->exponent;

@@ -7,6 +7,7 @@ enum { MAX_LINES = 100 };
 
 typedef struct {
     header_score scorer;
+    const void *user;
     uint32_t count, filled, numbers; /* cells; count is 0 until a row has come */
     unsigned score;
 } row_summary;
@@ -16,6 +17,7 @@ typedef struct {
     const char *text;
     size_t length;
     header_score scorer;
+    const void *user;
 } header_search;
 
 static relq_status summarise(void *user, const table_row *row, relq_error *error)
@@ -23,12 +25,15 @@ static relq_status summarise(void *user, const table_row *row, relq_error *error
     (void)error;
     row_summary *summary = user;
     summary->count = row->count;
-    summary->score = summary->scorer(row);
+    summary->score = summary->scorer(summary->user, row);
     for (uint32_t column = 0; column < row->count; column++) {
         decimal number;
         summary->filled += row->cells[column].length > 0;
         summary->numbers += decimal_scan(row->cells[column], &number);
     }
+    /* A row of data may well hold an 'a'. */
+    if (summary->score == 1 && summary->numbers)
+        summary->score = 0;
     return RELQ_OK;
 }
 
@@ -45,7 +50,7 @@ static size_t next_line(const header_search *search, size_t at)
 /* Each line is tried afresh, because a title need not be valid CSV. */
 static row_summary try_row(const header_search *search, header_place place)
 {
-    row_summary summary = {.scorer = search->scorer};
+    row_summary summary = {.scorer = search->scorer, .user = search->user};
     tokeniser_start(search->rows, place.delimiter, place.line, summarise, &summary, NULL);
     size_t at = place.offset, quotes = 0;
     do {
@@ -75,9 +80,9 @@ static relq_status check_titles(const header_search *search, header_place header
 }
 
 relq_status header_find(tokeniser *rows, const char *text, size_t length, header_score score,
-                        header_place *place, relq_error *error)
+                        const void *user, header_place *place, relq_error *error)
 {
-    header_search search = {rows, text, length, score};
+    header_search search = {rows, text, length, score, user};
     row_summary best = {0};
     *place = (header_place){0, 1, ','};
     for (size_t at = 0, line = 1; at < length && line <= MAX_LINES; line++) {

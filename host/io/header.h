@@ -5,7 +5,7 @@
 #include "io/rows.h"
 
 /* How many of the things that a kind of table needs this row names. */
-typedef unsigned (*header_score)(const table_row *row);
+typedef unsigned (*header_score)(const void *user, const table_row *row);
 
 typedef struct {
     size_t offset, line;
@@ -14,6 +14,6 @@ typedef struct {
 
 /* The first row with the best score. What lies above it is titles; data there is refused. */
 relq_status header_find(tokeniser *rows, const char *text, size_t length, header_score score,
-                        header_place *place, relq_error *error);
+                        const void *user, header_place *place, relq_error *error);
 
 #endif

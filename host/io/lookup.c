@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SPARE_SPELLINGS = 1 << 16 };
+
 static relq_status remember(spelling_cache *cache, const char *key, size_t length, uint32_t meaning,
                             relq_error *error)
 {
@@ -30,81 +32,118 @@ static void forget(spelling_cache *cache)
     free(cache->meanings);
 }
 
-static relq_status work_out_state(label_lookup *lookup, const table_row *row,
-                                  const uint32_t *columns, bool may_be_absent, uint32_t *state)
+bool lookup_columns(state_shape *shape, const uint32_t *all, state_columns *used)
 {
-    relq_error *error = lookup->cells->error;
-    *state = RELQ_NONE;
-    for (uint32_t v = 0; may_be_absent && v < lookup->variable_count; v++)
-        if (!cell_is_literal(lookup->cells, row, columns[v]) &&
-            cell_is_missing(row->cells[columns[v]], !lookup->cells->export))
-            return RELQ_OK;
-    if (!ARRAY_RESERVE(lookup->labels, lookup->label_capacity, lookup->variable_count))
-        return FAIL_MEMORY(error);
-    for (uint32_t v = 0; v < lookup->variable_count; v++) {
-        char buffer[DECIMAL_TEXT_BYTES];
-        table_cell label;
-        TRY(cell_label(lookup->cells, row, columns[v], buffer, &label));
-        TRY(cell_blame(lookup->cells, row, columns[v],
-                       relq_builder_label(lookup->builder, v, label.text, label.length,
-                                          &lookup->labels[v], error)));
+    *used = (state_columns){.sources = ARENA_NEW(&shape->owner, uint32_t, shape->source_count),
+                            .columns = ARENA_NEW(&shape->owner, uint32_t, shape->source_count),
+                            .adjacent = true};
+    for (uint32_t s = 0; !shape->owner.failed && s < shape->source_count; s++) {
+        if (!shape->sources[s].used)
+            continue;
+        used->sources[used->count] = s;
+        used->columns[used->count] = all[s];
+        used->adjacent &= all[s] == used->columns[0] + used->count++;
     }
-    return relq_builder_state(lookup->builder, lookup->labels, state, error);
+    return !shape->owner.failed;
+}
+
+static relq_status take_cell(label_lookup *lookup, const table_row *row, uint32_t source,
+                             uint32_t column)
+{
+    const shape_source *form = &lookup->shape->sources[source];
+    char buffer[DECIMAL_TEXT_BYTES];
+    table_cell cell = row->cells[column];
+    decimal number;
+    if (form->packing.kind == PACKED_CHARACTERS || form->packing.kind == PACKED_LIST)
+        TRY(cell_text(lookup->cells, row, column, &cell));
+    else if (form->packing.kind == PACKED_NOT && shape_is_binned(form->variables))
+        TRY(cell_decimal(lookup->cells, row, column, &number));
+    else
+        TRY(cell_label(lookup->cells, row, column, buffer, &cell));
+    return cell_blame(lookup->cells, row->line, column,
+                      shape_take(lookup->shape, source, cell, lookup->cells->error));
+}
+
+static relq_status work_out_state(label_lookup *lookup, const table_row *row,
+                                  const state_columns *place, bool may_be_absent, uint32_t *state)
+{
+    *state = RELQ_NONE;
+    for (uint32_t c = 0; may_be_absent && c < place->count; c++)
+        if (!cell_is_literal(lookup->cells, row, place->columns[c]) &&
+            cell_is_missing(row->cells[place->columns[c]], !lookup->cells->export))
+            return RELQ_OK;
+    for (uint32_t c = 0; c < place->count; c++)
+        TRY(take_cell(lookup, row, place->sources[c], place->columns[c]));
+    TRY(relq_builder_state(lookup->shape->builder, lookup->shape->labels, state,
+                           lookup->cells->error));
+    lookup->state_count += *state == lookup->state_count;
+    return RELQ_OK;
 }
 
 /* The cells with their zero bytes, end to end; NULL when out of memory. */
-static const char *join_cells(label_lookup *lookup, const table_row *row, const uint32_t *columns,
-                              size_t *length)
+static const char *join_cells(label_lookup *lookup, const table_row *row,
+                              const state_columns *place, size_t *length)
 {
-    const char *first = row->cells[columns[0]].text;
-    bool adjacent = true;
-    size_t total = 0;
-    for (uint32_t v = 0; v < lookup->variable_count; v++) {
-        adjacent &= columns[v] == columns[0] + v;
-        total += row->cells[columns[v]].length + 1;
+    const uint32_t *columns = place->columns;
+    if (place->adjacent) {
+        table_cell first = row->cells[columns[0]], last = row->cells[columns[place->count - 1]];
+        *length = (size_t)(last.text - first.text) + last.length + 1;
+        return first.text;
     }
-    *length = total;
-    if (adjacent)
-        return first;
-    if (!ARRAY_RESERVE(lookup->key, lookup->key_capacity, total))
+    *length = 0;
+    for (uint32_t c = 0; c < place->count; c++)
+        *length += row->cells[columns[c]].length + 1;
+    if (!ARRAY_RESERVE(lookup->key, lookup->key_capacity, *length))
         return NULL;
     char *out = lookup->key;
-    for (uint32_t v = 0; v < lookup->variable_count; v++)
-        for (const char *in = row->cells[columns[v]].text; (*out++ = *in) != '\0'; in++)
+    for (uint32_t c = 0; c < place->count; c++)
+        for (const char *in = row->cells[columns[c]].text; (*out++ = *in) != '\0'; in++)
             continue;
     return lookup->key;
 }
 
-relq_status lookup_state(label_lookup *lookup, const table_row *row, const uint32_t *columns,
+relq_status lookup_state(label_lookup *lookup, const table_row *row, const state_columns *place,
                          bool may_be_absent, uint32_t *state)
 {
     /* The cache goes by the text alone, without its quotes. */
-    for (uint32_t v = 0; lookup->cells->export && v < lookup->variable_count; v++)
-        if (row->quoted[columns[v]])
-            return work_out_state(lookup, row, columns, may_be_absent, state);
+    bool cached = !lookup->uncached;
+    for (uint32_t c = 0; lookup->cells->export && c < place->count; c++)
+        cached &= !row->quoted[place->columns[c]];
+    if (!cached)
+        return work_out_state(lookup, row, place, may_be_absent, state);
     spelling_cache *cache = may_be_absent ? &lookup->last_states : &lookup->states;
     size_t length;
-    const char *key = join_cells(lookup, row, columns, &length);
+    const char *key = join_cells(lookup, row, place, &length);
     if (!key)
         return FAIL_MEMORY(lookup->cells->error);
     if (recall(cache, key, length, state))
         return RELQ_OK;
-    TRY(work_out_state(lookup, row, columns, may_be_absent, state));
+    TRY(work_out_state(lookup, row, place, may_be_absent, state));
+    /* Binned numbers give a state endless spellings, and memory must not follow those. */
+    lookup->uncached = cache->spellings.count / 4 > lookup->state_count + SPARE_SPELLINGS / 4;
     return remember(cache, key, length, *state, lookup->cells->error);
 }
 
 relq_status lookup_action(label_lookup *lookup, const table_row *row, uint32_t column,
-                          uint32_t *action)
+                          bool may_be_absent, uint32_t *action)
 {
     table_cell cell = row->cells[column], label;
     bool literal = cell_is_literal(lookup->cells, row, column);
     if (!literal && recall(&lookup->actions, cell.text, cell.length, action))
         return RELQ_OK;
+    *action = RELQ_NONE;
+    if (may_be_absent && cell_is_missing(cell, false))
+        return RELQ_OK;
     relq_error *error = lookup->cells->error;
     char buffer[DECIMAL_TEXT_BYTES];
     TRY(cell_label(lookup->cells, row, column, buffer, &label));
-    TRY(cell_blame(lookup->cells, row, column,
-                   relq_builder_action(lookup->builder, label.text, label.length, action, error)));
+    TRY(cell_blame(
+        lookup->cells, row->line, column,
+        relq_builder_action(lookup->shape->builder, label.text, label.length, action, error)));
+    if (*action == lookup->action_count) {
+        lookup->action_count++;
+        lookup->action_fractions += decimal_is_fraction(label);
+    }
     return literal ? RELQ_OK : remember(&lookup->actions, cell.text, cell.length, *action, error);
 }
 
@@ -112,12 +151,12 @@ relq_status lookup_finished_state(label_lookup *lookup, const relq_counts *count
                                   uint32_t finished, uint32_t *state)
 {
     relq_error *error = lookup->cells->error;
-    for (uint32_t v = 0; v < lookup->variable_count; v++) {
+    state_shape *shape = lookup->shape;
+    for (uint32_t v = 0; v < counts->variable_count; v++) {
         const char *label = counts->variables[v].labels[counts_state(counts, finished)[v]];
-        TRY(relq_builder_label(lookup->builder, v, label, strlen(label), &lookup->labels[v],
-                               error));
+        TRY(relq_builder_label(shape->builder, v, label, strlen(label), &shape->labels[v], error));
     }
-    return relq_builder_state(lookup->builder, lookup->labels, state, error);
+    return relq_builder_state(shape->builder, shape->labels, state, error);
 }
 
 void lookup_free(label_lookup *lookup)
@@ -126,5 +165,4 @@ void lookup_free(label_lookup *lookup)
     forget(&lookup->last_states);
     forget(&lookup->actions);
     free(lookup->key);
-    free(lookup->labels);
 }

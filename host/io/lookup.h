@@ -4,7 +4,7 @@
 #define RELQ_IO_LOOKUP_H
 
 #include "io/cells.h"
-#include "relq/counts.h"
+#include "io/shape.h"
 
 typedef struct {
     interner spellings;
@@ -12,31 +12,42 @@ typedef struct {
     size_t capacity;
 } spelling_cache;
 
-/* Starts with its first three fields set, and the others zero. */
+/* The columns of the sources that a shape uses. */
 typedef struct {
-    relq_builder *builder;
+    uint32_t count;
+    uint32_t *sources, *columns;
+    bool adjacent;
+} state_columns;
+
+/* Starts with its first two fields set, and the others zero. */
+typedef struct {
+    state_shape *shape;
     cell_reader *cells;
-    uint32_t variable_count;
+    uint32_t state_count;
+    uint32_t action_count, action_fractions; /* distinct labels, and those such as 0.25 */
+    bool uncached;                           /* spellings hardly ever repeat */
     spelling_cache states, actions;
     spelling_cache last_states; /* those that may be absent */
     char *key;
-    uint32_t *labels;
-    size_t key_capacity, label_capacity;
+    size_t key_capacity;
 } label_lookup;
 
-/* `columns` holds one column for each variable. Where `may_be_absent`, a missing value gives
- * RELQ_NONE and not an error. */
-relq_status lookup_state(label_lookup *lookup, const table_row *row, const uint32_t *columns,
+/* `all` holds a column for each source. False when out of memory. */
+bool lookup_columns(state_shape *shape, const uint32_t *all, state_columns *used);
+
+/* Where `may_be_absent`, a missing value gives RELQ_NONE and not an error. */
+relq_status lookup_state(label_lookup *lookup, const table_row *row, const state_columns *place,
                          bool may_be_absent, uint32_t *state);
 
+/* Where `may_be_absent`, likewise. */
 relq_status lookup_action(label_lookup *lookup, const table_row *row, uint32_t column,
-                          uint32_t *action);
+                          bool may_be_absent, uint32_t *action);
 
 /* The builder's number for a state of the counts that it finished. */
 relq_status lookup_finished_state(label_lookup *lookup, const relq_counts *counts,
                                   uint32_t finished, uint32_t *state);
 
-/* Leaves the builder and the cell reader. */
+/* Leaves the shape and the cell reader. */
 void lookup_free(label_lookup *lookup);
 
 #endif

@@ -18,6 +18,10 @@ relq_status arrivals_add(arrivals *seen, uint32_t state, size_t line, bool trunc
 relq_status open_ends_settle(const arrivals *seen, label_lookup *lookup, relq_open_ends choice,
                              relq_counts *counts, relq_error *error);
 
+/* For data that marks its own ends: refuses a choice that would have to overrule them. */
+relq_status open_ends_check_marked(relq_open_ends choice, const relq_counts *counts,
+                                   relq_error *error);
+
 void arrivals_free(arrivals *seen);
 
 #endif

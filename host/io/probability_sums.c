@@ -24,9 +24,9 @@ static bool add_name(probability_sums *sums, const column_plan *plan, const tabl
     char *name = sums->names + sums->name_bytes;
     size_t used = (size_t)snprintf(name, NAME_BYTES, "action %.60s in state",
                                    row->cells[plan->role[ROLE_ACTION]].text);
-    for (uint32_t v = 0; v < plan->variable_count && used < NAME_BYTES; v++)
+    for (uint32_t v = 0; v < plan->names.count && used < NAME_BYTES; v++)
         used += (size_t)snprintf(name + used, NAME_BYTES - used, "%s %s=%s", v ? "," : "",
-                                 plan->names[v], row->cells[plan->state[v]].text);
+                                 plan->names.items[v], row->cells[plan->state[v]].text);
     sums->name_bytes += strlen(name) + 1;
     return true;
 }

@@ -1,7 +1,61 @@
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "io/counts_load.h"
-#include "io/transitions.h"
+#include "io/open_ends.h"
+#include "io/reshape.h"
+#include "io/spellings.h"
+#include "io/table_counts.h"
 #include "relq/io.h"
+
+/* An option that only a table can obey, or NULL. */
+static const char *table_option(const relq_read_settings *settings)
+{
+    for (column_role role = 0; role < ROLE_TOTAL; role++)
+        if (role_option(settings, role))
+            return role_name(role);
+    return settings->encoding         ? "encoding"
+           : settings->next.count     ? "next"
+           : settings->into           ? "into"
+           : settings->reused_ids     ? "reused-ids"
+           : settings->time_limit     ? "time-limit"
+           : settings->discrete.count ? "discrete"
+                                      : NULL;
+}
+
+static relq_status read_counts_file(byte_source *source, const relq_read_settings *settings,
+                                    relq_counts **counts, relq_error *error)
+{
+    const char *option = table_option(settings);
+    if (option)
+        return FAIL(error, RELQ_BAD_SETTING, "--%s is for tables, and this is a counts file",
+                    option);
+    TRY(counts_load(source, counts, error));
+    TRY(open_ends_check_marked(settings->open_ends, *counts, error));
+    locale_t locale = c_locale_enter();
+    relq_status status = reshape_counts(settings, counts, error);
+    c_locale_leave(locale);
+    return status;
+}
+
+static relq_status read_once(const char *path, const relq_read_settings *settings, bool *sort,
+                             relq_counts **counts, relq_error *error)
+{
+    byte_source *source;
+    TRY(source_open(path, &settings->progress, &source, error));
+    bool is_counts_file = false;
+    relq_status status = counts_file_ahead(source, &is_counts_file, error);
+    if (status == RELQ_OK)
+        status = is_counts_file ? read_counts_file(source, settings, counts, error)
+                                : table_counts_read(source, settings, sort, counts, error);
+    if (status == RELQ_BAD_DATA || status == RELQ_BAD_SETTING)
+        error_prefix(error, "%s: ", source_name(source));
+    if (status != RELQ_OK) {
+        relq_counts_free(*counts);
+        *counts = NULL;
+    }
+    source_free(source);
+    return status;
+}
 
 relq_status relq_counts_read(const char *path, const relq_read_settings *settings,
                              relq_counts **counts, relq_error *error)
@@ -10,15 +64,7 @@ relq_status relq_counts_read(const char *path, const relq_read_settings *setting
     if (!settings)
         settings = &defaults;
     *counts = NULL;
-    byte_source *source;
-    TRY(source_open(path, &settings->progress, &source, error));
-    bool is_counts_file = false;
-    relq_status status = counts_file_ahead(source, &is_counts_file, error);
-    if (status == RELQ_OK)
-        status = is_counts_file ? counts_load(source, counts, error)
-                                : transitions_read(source, settings, counts, error);
-    if (status == RELQ_BAD_DATA)
-        error_prefix(error, "%s: ", source_name(source));
-    source_free(source);
-    return status;
+    bool sort = false;
+    relq_status status = read_once(path, settings, &sort, counts, error);
+    return sort ? read_once(path, settings, &sort, counts, error) : status;
 }

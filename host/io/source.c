@@ -187,6 +187,11 @@ const char *source_name(const byte_source *source)
     return source->name;
 }
 
+bool source_can_reopen(const byte_source *source)
+{
+    return !source->borrowed && source->file_bytes;
+}
+
 void source_free(byte_source *source)
 {
     if (!source)

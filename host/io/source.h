@@ -14,6 +14,9 @@ relq_status source_open(const char *path, const relq_progress *progress, byte_so
 /* What messages call it. */
 const char *source_name(const byte_source *source);
 
+/* Whether opening its path again gives the same bytes. */
+bool source_can_reopen(const byte_source *source);
+
 /* `got` is less than `size` only at the end. */
 relq_status source_read(byte_source *source, void *buffer, size_t size, size_t *got,
                         relq_error *error);

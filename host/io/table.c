@@ -107,7 +107,8 @@ static relq_status stream(table_reader *table, relq_error *error)
     size_t length;
     header_place place;
     TRY(next_text(table, &text, &length, error));
-    TRY(header_find(table->rows, text, length, table->visitor->score, &place, error));
+    TRY(header_find(table->rows, text, length, table->visitor->score, table->visitor->user, &place,
+                    error));
     table->delimiter = place.delimiter;
     tokeniser_start(table->rows, place.delimiter, place.line, take_row, table, error);
     for (size_t skipped = place.offset; length; skipped = 0) {

@@ -2,10 +2,22 @@
 #ifndef RELQ_IO_TRANSITIONS_H
 #define RELQ_IO_TRANSITIONS_H
 
-#include "io/source.h"
-#include "relq/io.h"
+#include "io/gathering.h"
+#include "io/open_ends.h"
+#include "io/probability_sums.h"
 
-relq_status transitions_read(byte_source *source, const relq_read_settings *settings,
-                             relq_counts **counts, relq_error *error);
+typedef struct {
+    gathering *work;
+    probability_sums sums;
+    arrivals arrived;
+    double gamma;
+    size_t chain;      /* rows since an end, each leaving the state that the one before entered */
+    uint32_t chain_at; /* the state that the last of them entered */
+} transition_reader;
+
+relq_status transitions_begin(transition_reader *reader, gathering *work);
+relq_status transitions_row(transition_reader *reader, const table_row *row);
+relq_status transitions_finish(transition_reader *reader, relq_counts **counts);
+void transitions_free(transition_reader *reader);
 
 #endif

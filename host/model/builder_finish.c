@@ -22,12 +22,22 @@ typedef struct {
 typedef struct {
     const char *text;
     uint32_t number;
+    double value; /* NaN unless it is a number; saves parsing it in every comparison */
 } numbered_label;
+
+static numbered_label number_label(const char *text, uint32_t number)
+{
+    char *end = NULL;
+    double value = text ? strtod(text, &end) : NAN;
+    return (numbered_label){text, number, end && !*end && isfinite(value) ? value : NAN};
+}
 
 static int compare_labels(const void *left, const void *right)
 {
-    return label_compare(((const numbered_label *)left)->text,
-                         ((const numbered_label *)right)->text);
+    const numbered_label *a = left, *b = right;
+    if (islessgreater(a->value, b->value))
+        return a->value < b->value ? -1 : 1;
+    return label_compare(a->text, b->text);
 }
 
 static const char *copy_key(arena *owner, const interner *table, uint32_t number)
@@ -74,7 +84,7 @@ static bool sort_labels(sorting *work, uint32_t column, relq_variable *variable)
     uint32_t *rank = work->label_rank[column], count = 0;
     for (uint32_t label = 0; label < table->count; label++)
         if (rank[label])
-            used[count++] = (numbered_label){copy_key(work->owner, table, label), label};
+            used[count++] = number_label(copy_key(work->owner, table, label), label);
     if (work->owner->failed)
         return false;
     qsort(used, count, sizeof *used, compare_labels);

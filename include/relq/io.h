@@ -11,11 +11,45 @@ typedef enum {
     RELQ_OPEN_ENDS_UNKNOWN   /* the data stops there, and its value is not known */
 } relq_open_ends;
 
-/* How to read a table. Zeroed fields are the defaults. */
+/* In a log with one row a step: what a row holds of the step that led into its state. */
+typedef enum {
+    RELQ_INTO_NOTHING = 0, /* the action, reward and flags are those of the step out of it */
+    RELQ_INTO_BOTH,        /* the action, the reward and the flags */
+    RELQ_INTO_REWARD       /* the reward and the flags */
+} relq_step_into;
+
+/* The values of an option that may be repeated. */
+typedef struct {
+    const char **items;
+    size_t count;
+} relq_words;
+
+/* How to read data. Zeroed fields are the defaults, and texts are written as for the options of the
+ * same names in docs/tables.md. A setting that does not apply to the file is refused. */
 typedef struct {
     relq_open_ends open_ends;
     const char *encoding; /* a name that iconv knows; NULL is UTF-8 */
+
+    /* A column's name, or "none". `episode` may list several. */
+    const char *action, *reward, *cost, *terminated, *truncated, *done, *count, *probability;
+    const char *episode, *time;
+    relq_words next; /* "x=x2,y=y2" */
+
+    relq_step_into into;
+    bool reused_ids;     /* a row after its episode's end begins another episode */
+    uint32_t time_limit; /* an episode that is `done` after this many steps was truncated */
+
+    /* These apply to a counts file too. */
+    relq_words state;         /* "row,col" */
+    relq_words split;         /* "id=row:5,col:5", "pair=x,y" or "board" */
+    relq_words bin_edges;     /* "x,y=-1,0,1" */
+    relq_words bin_quantiles; /* "x,y=4" */
+    relq_words discrete;      /* "x,y": not continuous, however they look */
+
     relq_progress progress;
+    /* Told of rows that could not be used, and of what was assumed. May be NULL. */
+    void (*warn)(void *user, const char *message);
+    void *warn_user;
 } relq_read_settings;
 
 /* Reads a counts file or a table, whichever `path` holds; "-" is standard input. `settings` may

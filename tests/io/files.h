@@ -80,4 +80,69 @@ static inline void assert_saved_as(relq_counts *counts, const small_file *expect
     assert_memory_equal(file.bytes, expected->bytes, file.size);
 }
 
+#define WORDS(...)                                                                                 \
+    {                                                                                              \
+        (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))                   \
+    }
+
+/* A table and how to read it. `expected` is a clean table, or words of the refusal. */
+typedef struct {
+    const char *text;
+    relq_read_settings settings;
+    const char *expected;
+} reading;
+
+static inline relq_counts *counts_of(const char *text, const relq_read_settings *settings)
+{
+    relq_error error;
+    relq_counts *counts = NULL;
+    if (read_bytes(text, strlen(text), settings, &counts, &error) != RELQ_OK)
+        fail_msg("%s, in:\n%s", error.message, text);
+    return counts;
+}
+
+static inline void assert_read_as_expected(const reading *cases, size_t count)
+{
+    for (const reading *at = cases; at < cases + count; at++) {
+        small_file clean = saved(counts_of(at->expected, NULL));
+        small_file file = saved(counts_of(at->text, &at->settings));
+        if (file.size != clean.size || memcmp(file.bytes, clean.bytes, file.size) != 0)
+            fail_msg("%s\ndoes not read as\n%s", at->text, at->expected);
+    }
+}
+
+static inline void assert_all_refused(const reading *cases, size_t count, relq_status status)
+{
+    for (const reading *at = cases; at < cases + count; at++) {
+        relq_error error = {0};
+        relq_counts *counts = NULL;
+        if (read_bytes(at->text, strlen(at->text), &at->settings, &counts, &error) != status)
+            fail_msg("not refused as it should be (%s):\n%s", error.message, at->text);
+        assert_contains(error.message, at->expected);
+        assert_null(counts);
+    }
+}
+
+/* A text too long to write out: print to `stream`, then call long_text_read. */
+typedef struct {
+    FILE *stream;
+    int descriptor;
+} long_text;
+
+static inline long_text long_text_begin(const char *header)
+{
+    int descriptor = memfd_create("data", 0);
+    long_text text = {fdopen(descriptor, "w"), descriptor};
+    assert_non_null(text.stream);
+    fputs(header, text.stream);
+    return text;
+}
+
+static inline relq_status long_text_read(long_text text, const relq_read_settings *settings,
+                                         relq_counts **counts, relq_error *error)
+{
+    assert_int_equal(fflush(text.stream), 0);
+    return read_descriptor(dup(text.descriptor), settings, counts, error);
+}
+
 #endif

@@ -158,18 +158,6 @@ TEST(faults_are_named_with_their_place)
         {SHORT_HEADER "9007199254740992.0,go,,0,1", "long id"},
         {"s;action;next_s;reward\nA;go;A;1.200", "the point in '1.200'"},
         {"s;action;next_s;reward\n1,1;go;1,1;0\n1,10;go;1,1;0", "line 3, column 1 (s): '1,10'"},
-        {"s,act,next_s,reward\nA,go,A,0", "no 'action' column"},
-        {"s,action,next_s\nA,go,A", "no 'reward' column"},
-        {"s,action,reward\nA,go,0", "no state variable"},
-        {"s,action,next_s,reward,S\n", "columns 1 and 5 are both named"},
-        {"s,action,next_s,reward,next_t\n", "column 5 (next_t) looks like part of the next state"},
-        {"s,action,next_s,reward,t,t_next\n", "column 6 (t_next)"},
-        {"s,action,next_s,reward,Done\n", "(Done) would be ignored; rename it 'terminated'"},
-        {"s,action,next_s,reward,is_terminal\n", "rename it 'terminated'"},
-        {"s,action,next_s,reward,terminated,timeouts\n", "rename it 'truncated'"},
-        {"s,action,next_s,reward,terminated,n\n", "rename it 'count'"},
-        {"s,action,next_s,reward,terminated,prob\n", "rename it 'probability'"},
-        {"s,action,next_s,reward,count,probability\n", "both 'count' and 'probability'"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         if (read_text(faults[i][0]) != RELQ_BAD_DATA)

@@ -1,0 +1,140 @@
+#include "io/gathering.h"
+
+#include "base/error.h"
+#include "io/names.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+relq_status gathering_start(gathering *work, const table_row *first)
+{
+    const column_plan *plan = &work->plan;
+    table_cell *samples = ARENA_NEW(&work->owner, table_cell, plan->names.count);
+    if (!samples)
+        return FAIL_MEMORY(work->error);
+    for (size_t s = 0; s < plan->names.count; s++) {
+        table_cell cell = first->cells[plan->state[s]];
+        samples[s] = work->cells.export ? cell_unguarded(cell) : cell;
+    }
+    /* Probabilities sum to 1, and finished games are never left, only before states are merged. */
+    bool finds_ends = !plan->step_log && !plan_marks_ends(plan) &&
+                      work->settings->open_ends != RELQ_OPEN_ENDS_UNKNOWN;
+    relq_status status =
+        shape_plan(plan->names, samples, work->settings,
+                   finds_ends || plan_has(plan, ROLE_PROBABILITY), &work->shape, work->error);
+    if (status == RELQ_BAD_DATA)
+        error_prefix(work->error, "line %zu: ", first->line);
+    TRY(status);
+    work->lookup = (label_lookup){.shape = &work->shape, .cells = &work->cells};
+    if (!lookup_columns(&work->shape, plan->state, &work->state) ||
+        !lookup_columns(&work->shape, plan->next, &work->next))
+        return FAIL_MEMORY(work->error);
+    return RELQ_OK;
+}
+
+relq_status gathering_number(gathering *work, const table_row *row, column_role role, double *value,
+                             int *digits)
+{
+    /* A probability may pass 1 by what its sum may. */
+    static const struct {
+        double low, high;
+    } ranges[ROLE_TOTAL] = {[ROLE_REWARD] = {-RELQ_MAX_REWARD, RELQ_MAX_REWARD},
+                            [ROLE_COST] = {-RELQ_MAX_REWARD, RELQ_MAX_REWARD},
+                            [ROLE_COUNT] = {0, RELQ_MAX_COUNT},
+                            [ROLE_PROBABILITY] = {0, 1 + 1e-5},
+                            [ROLE_SCATTER] = {0, INFINITY},
+                            [ROLE_STARTS] = {0, RELQ_MAX_COUNT},
+                            [ROLE_GAMMA] = {0, 1}};
+    uint32_t column = work->plan.role[role];
+    if (column == RELQ_NONE || (role >= ROLE_SCATTER && cell_is_missing(row->cells[column], false)))
+        return RELQ_OK;
+    TRY(cell_number(&work->cells, row, column, value, digits));
+    if (*value >= ranges[role].low && *value <= ranges[role].high)
+        return RELQ_OK;
+    return CELL_REFUSE(&work->cells, row->line, column,
+                       "%.60s is %s; it must lie between %.3g and %.3g", row->cells[column].text,
+                       *value < 0 && ranges[role].low == 0 ? "negative" : "too large",
+                       ranges[role].low, ranges[role].high);
+}
+
+relq_status gathering_reward(gathering *work, const table_row *row, double *reward)
+{
+    if (!plan_has(&work->plan, ROLE_COST))
+        return gathering_number(work, row, ROLE_REWARD, reward, NULL);
+    TRY(gathering_number(work, row, ROLE_COST, reward, NULL));
+    *reward = -*reward;
+    return RELQ_OK;
+}
+
+relq_status gathering_add(gathering *work, uint32_t state, uint32_t action,
+                          const relq_outcome *outcome, size_t line)
+{
+    relq_status status = relq_builder_add(work->shape.builder, state, action, outcome, work->error);
+    if (status == RELQ_BAD_DATA)
+        error_prefix(work->error, "line %zu: ", line);
+    return status;
+}
+
+/* Whole numbers are taken as ids, however many there are. A fine grid that is visited again and
+ * again passes; measurements, even rounded ones, keep making new states. */
+static bool looks_continuous(const gathering *work, size_t fractions)
+{
+    return fractions >= 10000 || (fractions >= 20 && 10 * fractions >= 9 * work->row_count) ||
+           (fractions >= 100 && 2 * (size_t)work->lookup.state_count >= work->row_count);
+}
+
+relq_status gathering_check_discrete(gathering *work)
+{
+    /* These list each outcome once, so new values at every row mean nothing. */
+    if (work->cells.export || plan_has(&work->plan, ROLE_PROBABILITY))
+        return RELQ_OK;
+    const char *found[RELQ_MAX_VARIABLES];
+    relq_words names = {found, 0};
+    uint32_t values = 0;
+    for (uint32_t v = 0; v < work->shape.variable_count; v++) {
+        const shape_variable *variable = &work->shape.variables[v];
+        if (variable->final_place == RELQ_NONE || variable->discrete || shape_is_binned(variable) ||
+            !looks_continuous(work, variable->fractions))
+            continue;
+        values = names.count ? values : variable->labels_seen;
+        found[names.count++] = variable->name;
+    }
+    char list[NAMES_TEXT_BYTES];
+    if (names.count)
+        return FAIL(
+            work->error, RELQ_BAD_DATA,
+            "'%.60s' looks continuous, with %u values in %zu rows. Bin it with "
+            "--bin-quantiles %s=4 or --bin-edges %.60s=EDGE,..., leave it out with --state, "
+            "or keep every value with --discrete %.60s",
+            found[0], values, work->row_count, names_join(names, list), found[0], found[0]);
+    size_t fractions = work->lookup.action_fractions;
+    if ((fractions >= 1000 || (fractions >= 20 && 2 * fractions >= work->row_count)) &&
+        names_find(names_split_all(&work->owner, work->settings->discrete), "action") == RELQ_NONE)
+        return FAIL(work->error, RELQ_BAD_DATA,
+                    "the action looks continuous, with %u values in %zu rows. Bin it in the file, "
+                    "or keep every value with --discrete action",
+                    work->lookup.action_count, work->row_count);
+    return RELQ_OK;
+}
+
+void gathering_warn(const gathering *work, const char *format, ...)
+{
+    if (!work->settings->warn)
+        return;
+    relq_error note;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.message, sizeof note.message, format, arguments);
+    va_end(arguments);
+    error_prefix(&note, "%s: ", work->name);
+    work->settings->warn(work->settings->warn_user, note.message);
+}
+
+void gathering_free(gathering *work)
+{
+    lookup_free(&work->lookup);
+    shape_free(&work->shape);
+    cells_free(&work->cells);
+    arena_free(&work->owner);
+}

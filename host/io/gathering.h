@@ -1,0 +1,50 @@
+/* What reading any table takes, whether it has one row a transition or one row a step. */
+#ifndef RELQ_IO_GATHERING_H
+#define RELQ_IO_GATHERING_H
+
+#include "io/columns.h"
+#include "io/end_flags.h"
+#include "io/lookup.h"
+
+typedef struct {
+    const relq_read_settings *settings;
+    const char *name; /* of the file */
+    relq_error *error;
+    arena owner;
+    column_plan plan;
+    cell_reader cells;
+    state_shape shape;
+    label_lookup lookup;
+    state_columns state, next;
+    end_reader ends;
+    size_t row_count;
+} gathering;
+
+/* Makes the shape and the builder, which may depend on what the first row holds. */
+relq_status gathering_start(gathering *work, const table_row *first);
+
+/* Checks the role's range. Leaves the value as it is where the table has no such column. */
+relq_status gathering_number(gathering *work, const table_row *row, column_role role, double *value,
+                             int *digits);
+
+/* The reward, or minus the cost. */
+relq_status gathering_reward(gathering *work, const table_row *row, double *reward);
+
+static inline uint32_t gathering_reward_column(const gathering *work)
+{
+    return work->plan.role[plan_has(&work->plan, ROLE_COST) ? ROLE_COST : ROLE_REWARD];
+}
+
+/* Adds the line to a failure's message. */
+relq_status gathering_add(gathering *work, uint32_t state, uint32_t action,
+                          const relq_outcome *outcome, size_t line);
+
+/* Refuses a variable or an action whose values so far look like measurements. */
+relq_status gathering_check_discrete(gathering *work);
+
+void gathering_warn(const gathering *work, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void gathering_free(gathering *work);
+
+#endif

@@ -1,0 +1,75 @@
+#include "io/names.h"
+
+#include "io/decimal.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+char name_fold(char letter)
+{
+    bool gap = letter == ' ' || letter == '-' || letter == '.' || letter == '\n';
+    return (char)(gap ? '_' : tolower((unsigned char)letter));
+}
+
+bool names_match(const char *left, const char *right)
+{
+    for (; *left && name_fold(*left) == name_fold(*right); left++)
+        right++;
+    return !*left && !*right;
+}
+
+uint32_t names_find(relq_words names, const char *name)
+{
+    uint32_t found = RELQ_NONE;
+    for (uint32_t n = 0; n < names.count; n++) {
+        if (strcmp(names.items[n], name) == 0)
+            return n;
+        if (found == RELQ_NONE && names_match(names.items[n], name))
+            found = n;
+    }
+    return found;
+}
+
+relq_words names_split_all(arena *owner, relq_words texts)
+{
+    size_t room = texts.count;
+    for (size_t t = 0; t < texts.count; t++)
+        for (const char *at = texts.items[t]; *at; at++)
+            room += *at == ',';
+    relq_words names = {ARENA_NEW(owner, const char *, room), 0};
+    for (size_t t = 0; names.items && t < texts.count; t++)
+        for (const char *at = texts.items[t]; at;) {
+            size_t length = strcspn(at, ",");
+            table_cell name = cell_trimmed((table_cell){at, length});
+            names.items[names.count++] = arena_text(owner, name.text, name.length);
+            at = at[length] ? at + length + 1 : NULL;
+        }
+    return owner->failed ? (relq_words){0} : names;
+}
+
+relq_words names_split(arena *owner, const char *text)
+{
+    return names_split_all(owner, (relq_words){&text, text != NULL});
+}
+
+assignment names_assignment(arena *owner, const char *text)
+{
+    size_t length = strcspn(text, "=");
+    relq_words names = names_split(owner, arena_text(owner, text, length));
+    return (assignment){names, names_split(owner, text[length] ? text + length + 1 : NULL)};
+}
+
+const char *names_join(relq_words names, char text[NAMES_TEXT_BYTES])
+{
+    size_t used = 0;
+    text[0] = '\0';
+    for (size_t n = 0; n < names.count; n++) {
+        bool full = used > NAMES_TEXT_BYTES - 70;
+        used += (size_t)snprintf(text + used, NAMES_TEXT_BYTES - used, "%s%.60s", n ? "," : "",
+                                 full ? "..." : names.items[n]);
+        if (full)
+            break;
+    }
+    return text;
+}

@@ -1,0 +1,78 @@
+#include "io/table_counts.h"
+
+#include "base/error.h"
+#include "io/reshape.h"
+#include "io/steps.h"
+#include "io/table.h"
+#include "io/transitions.h"
+
+enum { ROWS_BETWEEN_CHECKS = 8192 };
+
+typedef struct {
+    gathering work;
+    bool sort;
+    transition_reader transitions;
+    step_reader steps;
+    relq_counts **counts;
+} counts_reader;
+
+static unsigned score(const void *user, const table_row *row)
+{
+    return columns_score(row, ((const counts_reader *)user)->work.settings);
+}
+
+static relq_status begin(void *user, const table_row *header, char delimiter, bool *wants_quotes,
+                         relq_error *error)
+{
+    counts_reader *reader = user;
+    gathering *work = &reader->work;
+    TRY(columns_plan(header, work->settings, &work->owner, &work->plan, error));
+    *wants_quotes = plan_has(&work->plan, ROLE_SCATTER);
+    work->cells = (cell_reader){
+        .header = header, .delimiter = delimiter, .export = *wants_quotes, .error = error};
+    TRY(ends_begin(&work->ends, &work->cells, &work->plan, work->settings->time_limit));
+    if (!work->plan.step_log)
+        return transitions_begin(&reader->transitions, work);
+    steps_begin(&reader->steps, work,
+                reader->sort && work->settings->time && plan_has(&work->plan, ROLE_TIME));
+    return RELQ_OK;
+}
+
+static relq_status take_row(void *user, const table_row *row, relq_error *error)
+{
+    (void)error;
+    counts_reader *reader = user;
+    gathering *work = &reader->work;
+    if (work->row_count++ == 0)
+        TRY(gathering_start(work, row));
+    TRY(work->plan.step_log ? steps_row(&reader->steps, row)
+                            : transitions_row(&reader->transitions, row));
+    return work->row_count % ROWS_BETWEEN_CHECKS ? RELQ_OK : gathering_check_discrete(work);
+}
+
+static relq_status end(void *user, relq_error *error)
+{
+    counts_reader *reader = user;
+    gathering *work = &reader->work;
+    TRY(cells_check_marks(&work->cells));
+    TRY(gathering_check_discrete(work));
+    TRY(work->plan.step_log ? steps_finish(&reader->steps, reader->counts)
+                            : transitions_finish(&reader->transitions, reader->counts));
+    return reshape_rest(&work->shape, reader->counts, error);
+}
+
+relq_status table_counts_read(byte_source *source, const relq_read_settings *settings, bool *sort,
+                              relq_counts **counts, relq_error *error)
+{
+    counts_reader reader = {
+        .work = {.settings = settings, .name = source_name(source), .error = error},
+        .sort = *sort || !source_can_reopen(source),
+        .counts = counts};
+    table_visitor visitor = {score, begin, take_row, end, &reader};
+    relq_status status = table_read(source, settings->encoding, &visitor, error);
+    *sort = reader.steps.needs_sort;
+    steps_free(&reader.steps);
+    transitions_free(&reader.transitions);
+    gathering_free(&reader.work);
+    return status;
+}
