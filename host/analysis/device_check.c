@@ -27,6 +27,7 @@ static relq_status compare(const relq_analysis *analysis, relq_error *error)
 {
     /* P(Beta(7, 3) <= 0.6) is the chance of 7 or more successes in 9 trials at 0.6. */
     double pass_wins = pow(0.6, 7) * (36 * 0.16 + 9 * 0.6 * 0.4 + 0.36);
+    double loop_mean = 4 * log(4.0 / 3);
     const relq_context *context = analysis->tests[0].contexts;
     const struct {
         const char *what;
@@ -34,7 +35,9 @@ static relq_status compare(const relq_analysis *analysis, relq_error *error)
     } checks[] = {
         {"a mean", analysis->q_values[0].mean, 0.7, 0.14},
         {"a spread", analysis->q_values[0].sd, sqrt(0.21 / 11), 0.1},
-        {"a loop's value", analysis->q_values[3].mean, 4 * log(4.0 / 3), 0.1},
+        {"a loop's value", analysis->q_values[3].mean, loop_mean, 0.1},
+        {"a loop's spread", analysis->q_values[2].sd, sqrt(4.0 / 3 - loop_mean * loop_mean) / 2,
+         0.025},
         {"a score", context->score, pass_wins, 0.43},
         {"a probability", context->p_irrelevant, pass_wins, 0.43},
     };
