@@ -44,7 +44,7 @@ static void run(const word_list *inputs, const relq_read_settings *reading, doub
         console_fail(RELQ_BAD_SETTING, "import needs -o FILE, the counts file to write");
     inputs_guard(inputs, store, outputs->items[JSON].path);
     outputs_check(outputs, NULL);
-    relq_counts *counts = inputs_merge(inputs, reading, gamma);
+    relq_counts *counts = inputs_merge(inputs, store, reading, gamma);
     relq_import imported = {inputs->items, inputs->count, store, counts,
                             .seconds = console_seconds()};
     console_require(relq_counts_coverage(counts, &imported.coverage, &error), &error);

@@ -29,20 +29,29 @@ static bool same_file(const struct stat *one, const struct stat *other)
     return one->st_mode && one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-/* The lock is on the file, which the import that holds it replaces; so look again once it is had.
- */
+/* A plain one; it is not known of a pipe, which cannot be looked into and still be read. */
+static bool is_counts_file(const char *path)
+{
+    char start[5] = "";
+    FILE *file = !is_standard(path) && identify(path, -1).st_mode ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    bool found = fread(start, sizeof start, 1, file) && !memcmp(start, "\x89RELQ", sizeof start);
+    fclose(file);
+    return found;
+}
+
+/* The import that holds the lock replaces the file, so look again once it is had. */
 static void lock_store(const char *path)
 {
+    if (!is_counts_file(path))
+        console_fail(RELQ_BAD_SETTING,
+                     "-o %s would overwrite an input; only a plain counts file can be added to",
+                     path);
     for (;;) {
-        char start[5];
         int descriptor = open(path, O_RDWR | O_CLOEXEC);
         if (descriptor < 0)
             return; /* the check of the outputs says why */
-        if (read(descriptor, start, sizeof start) != sizeof start ||
-            memcmp(start, "\x89RELQ", sizeof start) != 0)
-            console_fail(RELQ_BAD_SETTING,
-                         "-o %s would overwrite an input; only a plain counts file can be added to",
-                         path);
         /* Some network file systems have no locks. */
         if (flock(descriptor, LOCK_EX) != 0)
             return;
@@ -123,22 +132,55 @@ static relq_counts *read_input(const char *path, const relq_read_settings *setti
     return counts;
 }
 
-relq_counts *inputs_merge(const word_list *inputs, const relq_read_settings *settings, double gamma)
+/* The options that turn tables into counts must not work on such counts a second time, and none may
+ * take variables out of the file that is added to. */
+static relq_read_settings settings_for(const char *path, const char *store, bool among_tables,
+                                       const relq_read_settings *settings)
 {
-    if (inputs->count == 1 && isnan(gamma))
-        return reading_load(inputs->items[0], settings);
-    relq_error error;
-    relq_merger *merger = NULL;
-    relq_counts *counts = NULL;
-    console_require(relq_merger_new(gamma, &merger, &error), &error);
+    struct stat file = identify(path, -1), target = identify(store, -1);
+    bool is_store = same_file(&file, &target);
+    if (!is_counts_file(path) || !(among_tables || is_store))
+        return *settings;
+    return (relq_read_settings){.state = is_store ? (relq_words){0} : settings->state,
+                                .progress = settings->progress};
+}
+
+static void add_several(relq_merger *merger, const word_list *inputs, const char *store,
+                        const relq_read_settings *settings)
+{
+    if (settings->bin_quantiles.count)
+        console_fail(RELQ_BAD_SETTING,
+                     "--bin-quantiles would give each input bins of its own; give --bin-edges, or "
+                     "import with --discrete and bin the counts file");
+    bool among_tables = false;
+    for (size_t i = 0; i < inputs->count; i++)
+        among_tables |= !is_counts_file(inputs->items[i]);
     for (size_t i = 0; i < inputs->count; i++) {
         const char *path = inputs->items[i], *name = is_standard(path) ? "standard input" : path;
-        relq_ends ends = RELQ_ENDS_STATED;
-        counts =
-            inputs->count > 1 ? read_input(path, settings, &ends) : reading_load(path, settings);
+        relq_read_settings own = settings_for(path, store, among_tables, settings);
+        relq_error error;
+        relq_ends ends;
+        relq_counts *counts = read_input(path, &own, &ends);
         console_require(relq_merger_add(merger, counts, name, ends, &error), &error);
         relq_counts_free(counts);
     }
+}
+
+relq_counts *inputs_merge(const word_list *inputs, const char *store,
+                          const relq_read_settings *settings, double gamma)
+{
+    const char *first = inputs->items[0];
+    relq_counts *counts = inputs->count == 1 ? reading_load(first, settings) : NULL;
+    if (counts && isnan(gamma))
+        return counts;
+    relq_error error;
+    relq_merger *merger = NULL;
+    console_require(relq_merger_new(gamma, &merger, &error), &error);
+    if (counts)
+        console_require(relq_merger_add(merger, counts, first, RELQ_ENDS_STATED, &error), &error);
+    else
+        add_several(merger, inputs, store, settings);
+    relq_counts_free(counts);
     console_require(relq_merger_finish(merger, &counts, &error), &error);
     relq_merger_free(merger);
     return counts;

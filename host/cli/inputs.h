@@ -11,7 +11,7 @@
 void inputs_guard(const word_list *inputs, const char *store, const char *json);
 
 /* `gamma` is as for relq_merger_new. Ends the process if it cannot. */
-relq_counts *inputs_merge(const word_list *inputs, const relq_read_settings *settings,
-                          double gamma);
+relq_counts *inputs_merge(const word_list *inputs, const char *store,
+                          const relq_read_settings *settings, double gamma);
 
 #endif

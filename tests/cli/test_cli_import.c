@@ -90,6 +90,33 @@ TEST(a_stated_end_stays_an_end)
     assert_contains(out, "\n0,go,1,1,1,1,0\n1,go,2,2,1,1,0\n");
 }
 
+TEST(an_episode_that_stops_does_so_whoever_goes_on_from_its_state)
+{
+    put("short.csv", "episode,x,action,reward\n1,0,go,1\n1,1,,\n");
+    put("long.csv", "episode,x,action,reward\n1,1,go,2\n1,2,,\n");
+    run(1, RELQ "import short.csv long.csv --state x -o none.bin");
+    assert_contains(err, "--open-ends");
+    run(0, RELQ "import short.csv long.csv --state x --open-ends terminal -o - | " RELQ "export -");
+    assert_contains(out, "\n0,go,1,1,1,1,0,1\n1,go,2,2,1,1,0,1\n");
+}
+
+#define SHAPED " --split id=row:2,col:3 --cost price --bin-edges row=1 "
+
+TEST(options_shape_the_tables_and_spare_the_store)
+{
+    put("day1.csv", "id,action,next_id,price,terminated\n0,go,4,1,0\n4,go,5,2,1\n");
+    put("day2.csv", "id,action,next_id,price,terminated\n1,go,3,1,0\n3,go,5,2,1\n");
+    run(0, RELQ "import day1.csv day2.csv" SHAPED "-o both.bin");
+    run(0, RELQ "import day1.csv" SHAPED "-o days.bin");
+    run(0, RELQ "import days.bin day2.csv" SHAPED "-o days.bin && cmp days.bin both.bin");
+    run(1, RELQ "import days.bin day2.csv" SHAPED "--state row -o days.bin");
+    assert_contains(err, "days.bin has the variable 'col'");
+    run(0, RELQ "import days.bin day2.csv" SHAPED "--state row -o rows.bin");
+    assert_contains(out, "1 variable,");
+    run(2, RELQ "import a.csv b.csv --bin-quantiles x=2 -o none.bin");
+    assert_contains(err, "bins of its own");
+}
+
 TEST(known_models_may_complete_one_another)
 {
     run(0, RELQ "import model.csv rest.csv -o - | " RELQ "analyze - --gamma 1 --q-values -");
@@ -193,6 +220,8 @@ int main(void)
         cmocka_unit_test(imports_into_one_store_at_once_lose_nothing),
         cmocka_unit_test(a_state_left_in_another_input_is_no_open_end),
         cmocka_unit_test(a_stated_end_stays_an_end),
+        cmocka_unit_test(an_episode_that_stops_does_so_whoever_goes_on_from_its_state),
+        cmocka_unit_test(options_shape_the_tables_and_spare_the_store),
         cmocka_unit_test(known_models_may_complete_one_another),
         cmocka_unit_test(inputs_that_do_not_fit_are_refused_by_name),
         cmocka_unit_test(no_input_is_lost_or_counted_twice),

@@ -91,6 +91,8 @@ TEST(many_features_and_few_rows_call_for_fewer_variables)
 {
     write_features(24, 1, coin);
     assert_both_say("Nearly all contexts hold one state", "\n    --state f0,f1,f2,f3,f4,f5\n");
+    run(0, RELQ "inspect features.csv --json - --state f0,f1,f2,f3,f4,f5");
+    assert_json("{sn}", "scarcity");
     write_features(60, 1, coin);
     assert_both_say("All contexts hold one state", "--state f0,");
     run(0, RELQ "analyze features.csv --device cpu --samples 32 --json -");
@@ -104,6 +106,20 @@ TEST(variables_that_determine_each_other_call_for_a_set)
     write_features(4, 400, copies);
     run(0, RELQ "inspect features.csv --ignore f2");
     assert_contains(out, "has 4 contexts:\n    --ignore f1,f2,f3\n");
+}
+
+TEST(tictactoe_needs_a_pair_of_cells)
+{
+    skip_without(TICTACTOE);
+    int contexts, irrelevant, relevant;
+    run(0, RELQ "import " TICTACTOE " --split State --open-ends terminal --gamma 1 -o game.bin");
+    run(0, RELQ "analyze game.bin --device cpu --samples 32 | tee report");
+    assert_contains(out, "No single variable has a context, though there are 1,893 states");
+    run(0, RELQ "analyze game.bin --device cpu --untried unavailable --samples 128 --json - "
+                "$(grep -e '^ *--ignore [^,]*,[^,]*$' report)");
+    assert_json("{s[{si si si}!] sn}", "tests", "contexts", &contexts, "irrelevant", &irrelevant,
+                "relevant", &relevant, "scarcity");
+    assert_true(contexts > 100 && irrelevant > 0 && relevant > 0);
 }
 
 TEST(data_with_contexts_gets_no_such_advice)
@@ -155,6 +171,7 @@ int main(void)
         cmocka_unit_test(finds_the_contexts_of_the_sepsis_data),
         cmocka_unit_test(many_features_and_few_rows_call_for_fewer_variables),
         cmocka_unit_test(variables_that_determine_each_other_call_for_a_set),
+        cmocka_unit_test(tictactoe_needs_a_pair_of_cells),
         cmocka_unit_test(data_with_contexts_gets_no_such_advice),
         cmocka_unit_test(advice_can_be_pasted_into_a_shell),
         cmocka_unit_test(the_memory_estimate_is_near_the_measured_peak),
