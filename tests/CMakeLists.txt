@@ -25,14 +25,26 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
-# The GPU shape of the kernels, on whatever device there is.
-add_test(NAME test_sampling_gpu_shape COMMAND test_sampling)
-set_tests_properties(test_sampling_gpu_shape PROPERTIES ENVIRONMENT RELQ_KERNEL_SHAPE=4,4,4)
+# The same kernels in their other shapes.
+function(add_test_again name suffix)
+  add_test(NAME ${name}_${suffix} COMMAND ${name})
+  set_tests_properties(${name}_${suffix} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+add_test_again(test_sampling gpu_shape RELQ_KERNEL_SHAPE=4,4,4)
+add_test_again(test_sampling cpu RELQ_TEST_DEVICE=cpu)
+add_test_again(test_sampling plain_cpu RELQ_TEST_DEVICE=cpu RELQ_CPU_LANES=4)
+add_test_again(test_hard_chains cpu RELQ_TEST_DEVICE=cpu)
 
+function(add_script_test folder name)
+  add_test(NAME test_${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${name}.sh ${ARGN})
+endfunction()
+add_script_test(device surroundings $<TARGET_FILE:relq-gpu> ${CMAKE_CURRENT_SOURCE_DIR}/cases/beta.csv)
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND)
-  add_test(NAME test_races COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/device/races.sh ${OCLGRIND}
-                                   $<TARGET_FILE:relq-gpu>)
+  add_script_test(device races ${OCLGRIND} $<TARGET_FILE:relq-gpu>)
+endif()
+if(TARGET relq-gpu-mpi)
+  add_script_test(cli ranks $<TARGET_FILE:relq-gpu> $<TARGET_FILE:relq-gpu-mpi> ${MPIEXEC_EXECUTABLE})
 endif()
 
 # tests/fuzz/NAME.c becomes fuzz_NAME. Other builds only compile it, so that it keeps compiling.
@@ -49,11 +61,3 @@ foreach(source IN LISTS fuzz_sources)
   target_link_libraries(fuzz_${name} PRIVATE test_settings)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
-
-foreach(name IN ITEMS test_sampling test_hard_chains)
-  add_test(NAME ${name}_cpu COMMAND ${name})
-  set_tests_properties(${name}_cpu PROPERTIES ENVIRONMENT RELQ_TEST_DEVICE=cpu)
-endforeach()
-add_test(NAME test_sampling_plain_cpu COMMAND test_sampling)
-set_tests_properties(test_sampling_plain_cpu PROPERTIES
-                     ENVIRONMENT "RELQ_TEST_DEVICE=cpu;RELQ_CPU_LANES=4")

@@ -143,14 +143,18 @@ bool memory_estimate(const relq_counts *counts, const context_set *contexts, uin
     sizes size;
     if (!measure(counts, contexts, &size))
         return false;
-    double held = counts_bytes(counts, &size) + problem_bytes(&size) +
-                  layout_bytes(&size, size.slots) + model_bytes(&size) + BYTES(size.pairs, u32);
-    memory->host = ceil(held + verdict_bytes(&size));
+    double held = counts_bytes(counts, &size) + problem_bytes(&size) + layout_bytes(&size, 0);
+    double planning = counts_bytes(counts, &size) + problem_bytes(&size) +
+                      layout_bytes(&size, size.slots) + model_bytes(&size);
+    double judging =
+        held + BYTES(size.pairs, pair_rivals) + BYTES(size.pairs, u32) + verdict_bytes(&size);
+    memory->host = ceil(fmax(planning, judging));
     if (counts->known_model) { /* the host has solved it, and the device only compares */
         size.tile_scratch = 0;
         samples = 1;
     }
     memory->device = device_bytes(&size, GPU_BLOCK, GPU_BLOCK);
-    memory->cpu = fmax(memory->host, held + cpu_device_bytes(&size, samples));
+    memory->cpu =
+        fmax(fmax(judging, planning + model_bytes(&size)), held + cpu_device_bytes(&size, samples));
     return true;
 }

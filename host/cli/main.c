@@ -1,3 +1,4 @@
+#include "cluster.h"
 #include "commands.h"
 #include "console.h"
 #include "options.h"
@@ -60,6 +61,8 @@ static bool asks_for_help(const char *word)
 int main(int argc, char **argv)
 {
     console_start();
+    if (!cluster_join(argc, argv))
+        return EXIT_SUCCESS;
     if (argc < 2) {
         print_help(stderr);
         console_fail(RELQ_BAD_SETTING, "a command is needed");
@@ -75,5 +78,6 @@ int main(int argc, char **argv)
         options_finish_help();
     }
     run_command(argc - 1, (const char **)argv + 1);
+    cluster_leave();
     return EXIT_SUCCESS;
 }

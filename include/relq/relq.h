@@ -7,6 +7,7 @@
 #include "relq/counts.h"
 #include "relq/device.h"
 #include "relq/explore.h"
+#include "relq/inspect.h"
 #include "relq/io.h"
 #include "relq/output.h"
 #include "relq/report.h"
