@@ -1,9 +1,9 @@
 /* Drivers can miscompile in silence, so each device first solves a problem with a closed form.
  *
  * In state 0, `bet` wins 1 with a probability that is Beta(7, 3), and `pass` takes 0.6. States 1
- * and 2 form a loop at gamma 1/2: 1 leads to 2, which by `pass` pays 1 and returns with a
- * probability p that is Beta(1, 1), or else ends. So V(2) = 1 / (1 - p / 4), whose mean is 4 ln(4 /
- * 3). */
+ * and 2 form a loop at gamma 1/2: 1 leads to 2, which pays 1 and returns with a probability p that
+ * is Beta(1, 1), or else ends. So V(2) = 1 / (1 - p/4), with a mean of 4 ln(4/3) and a mean square
+ * of 4/3, and V(1) is half of it. */
 #include "analysis/analysis.h"
 #include "base/error.h"
 #include "device/device.h"
