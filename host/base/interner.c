@@ -24,8 +24,22 @@ const void *interner_key(const interner *table, uint32_t number, size_t *length)
     return table->keys + begin;
 }
 
+/* Most keys are short, and calling memcmp would cost more than the comparison. */
+static inline bool same_bytes(const char *left, const char *right, size_t length)
+{
+    if (length > 16)
+        return memcmp(left, right, length) == 0;
+    if (length >= 8)
+        return memcmp(left, right, 8) == 0 && memcmp(left + length - 8, right + length - 8, 8) == 0;
+    if (length >= 4)
+        return memcmp(left, right, 4) == 0 && memcmp(left + length - 4, right + length - 4, 4) == 0;
+    while (length && left[length - 1] == right[length - 1])
+        length--;
+    return length == 0;
+}
+
 /* The key's slot, or the empty one where it belongs. */
-static struct interner_slot *probe(const interner *table, uint32_t hash, const void *key,
+static inline struct interner_slot *probe(const interner *table, uint32_t hash, const void *key,
                                    size_t length)
 {
     size_t mask = table->slot_count - 1;
@@ -37,7 +51,7 @@ static struct interner_slot *probe(const interner *table, uint32_t hash, const v
             continue;
         size_t held_length;
         const void *held = interner_key(table, slot->number_plus_one - 1, &held_length);
-        if (held_length == length && memcmp(held, key, length) == 0)
+        if (held_length == length && same_bytes(held, key, length))
             return slot;
     }
 }
@@ -89,6 +103,16 @@ uint32_t interner_find(const interner *table, const void *key, size_t length)
     if (table->count == 0)
         return RELQ_NONE;
     return probe(table, (uint32_t)XXH3_64bits(key, length), key, length)->number_plus_one - 1;
+}
+
+const struct interner_slot *interner_home(const interner *table, const void *key, size_t length)
+{
+    return &table->slots[(uint32_t)XXH3_64bits(key, length) & (table->slot_count - 1)];
+}
+
+uint32_t interner_occupant(const struct interner_slot *slot)
+{
+    return slot->number_plus_one - 1;
 }
 
 void interner_free(interner *table)

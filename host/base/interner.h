@@ -25,6 +25,11 @@ uint32_t interner_find(const interner *table, const void *key, size_t length);
 /* Valid until the next addition. `length` may be NULL. */
 const void *interner_key(const interner *table, uint32_t number, size_t *length);
 
+/* For prefetching, in a table that is not empty: the slot where the search for a key begins, and
+ * the number that a slot holds, or RELQ_NONE. */
+const struct interner_slot *interner_home(const interner *table, const void *key, size_t length);
+uint32_t interner_occupant(const struct interner_slot *slot);
+
 void interner_free(interner *table);
 
 #endif

@@ -87,8 +87,14 @@ relq_status cell_decimal(cell_reader *reader, const table_row *row, uint32_t col
 relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t column, double *value,
                         int *digits)
 {
-    if (!digits && decimal_small_integer(row->cells[column], value))
+    table_cell cell = row->cells[column];
+    bool point_zero =
+        cell.length > 2 && is_word((table_cell){cell.text + cell.length - 2, 2}, ".0");
+    cell.length -= point_zero ? 2 : 0;
+    if (!digits && decimal_small_integer(cell, value)) {
+        reader->point.certain |= point_zero;
         return RELQ_OK;
+    }
     decimal number;
     TRY(cell_decimal(reader, row, column, &number));
     *value = decimal_value(&number);
@@ -106,12 +112,10 @@ relq_status cell_flag(cell_reader *reader, const table_row *row, uint32_t column
     table_cell cell = row->cells[column];
     decimal number;
     double value = -1;
+    /* The commonest spellings are tried before the lists. */
     if (cell.length == 1 && cell.text[0] <= '9')
         value = cell.text[0] - '0';
-    else if (is_word(cell, "False") ||
-             is_word(cell, "FALSE")) /* pandas and R, ahead of the search */
-        value = 0;
-    else if (is_one_of(cell, no, strncasecmp))
+    else if (is_word(cell, "False") || is_word(cell, "FALSE") || is_one_of(cell, no, strncasecmp))
         value = 0;
     else if (is_one_of(cell, yes, strncasecmp))
         value = 1;

@@ -67,13 +67,37 @@ relq_status gathering_reward(gathering *work, const table_row *row, double *rewa
     return RELQ_OK;
 }
 
+static relq_status add_batch(gathering *work)
+{
+    outcome_batch *batch = &work->batch;
+    builder_prefetch(work->shape.builder, batch->keys);
+    for (size_t k = 0; k < batch->count; k++) {
+        relq_status status =
+            relq_builder_add(work->shape.builder, batch->keys[k].state, batch->keys[k].action,
+                             &batch->outcomes[k], work->error);
+        if (status == RELQ_BAD_DATA)
+            error_prefix(work->error, "line %zu: ", batch->lines[k]);
+        TRY(status);
+    }
+    batch->count = 0;
+    return RELQ_OK;
+}
+
 relq_status gathering_add(gathering *work, uint32_t state, uint32_t action,
                           const relq_outcome *outcome, size_t line)
 {
-    relq_status status = relq_builder_add(work->shape.builder, state, action, outcome, work->error);
-    if (status == RELQ_BAD_DATA)
-        error_prefix(work->error, "line %zu: ", line);
-    return status;
+    outcome_batch *batch = &work->batch;
+    batch->keys[batch->count] = (outcome_key){state, action, outcome->next, outcome->terminated};
+    batch->outcomes[batch->count] = *outcome;
+    batch->lines[batch->count] = line;
+    return ++batch->count < BUILDER_BATCH ? RELQ_OK : add_batch(work);
+}
+
+relq_status gathering_finish(gathering *work, double gamma, relq_counts **counts)
+{
+    TRY(add_batch(work));
+    return relq_builder_finish(work->shape.builder, gamma, plan_has(&work->plan, ROLE_PROBABILITY),
+                               counts, work->error);
 }
 
 /* Whole numbers are taken as ids, however many there are. A fine grid that is visited again and

@@ -5,6 +5,15 @@
 #include "io/columns.h"
 #include "io/end_flags.h"
 #include "io/lookup.h"
+#include "model/builder.h"
+
+/* Outcomes on their way to the builder. */
+typedef struct {
+    size_t count;
+    outcome_key keys[BUILDER_BATCH];
+    relq_outcome outcomes[BUILDER_BATCH];
+    size_t lines[BUILDER_BATCH];
+} outcome_batch;
 
 typedef struct {
     const relq_read_settings *settings;
@@ -17,6 +26,7 @@ typedef struct {
     label_lookup lookup;
     state_columns state, next;
     end_reader ends;
+    outcome_batch batch;
     size_t row_count;
 } gathering;
 
@@ -35,9 +45,10 @@ static inline uint32_t gathering_reward_column(const gathering *work)
     return work->plan.role[plan_has(&work->plan, ROLE_COST) ? ROLE_COST : ROLE_REWARD];
 }
 
-/* Adds the line to a failure's message. */
 relq_status gathering_add(gathering *work, uint32_t state, uint32_t action,
                           const relq_outcome *outcome, size_t line);
+
+relq_status gathering_finish(gathering *work, double gamma, relq_counts **counts);
 
 /* Refuses a variable or an action whose values so far look like measurements. */
 relq_status gathering_check_discrete(gathering *work);

@@ -3,12 +3,16 @@
 #include "base/error.h"
 
 #include <csv.h>
+#include <endian.h>
 #include <string.h>
 
-enum { MAX_ROW_BYTES = 1 << 24, MAX_CELLS = 1 << 16 };
+enum { MAX_ROW_BYTES = 1 << 24, MAX_CELLS = 1 << 16, WORD_BYTES = 8 };
+
+#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 struct tokeniser {
     struct csv_parser parser;
+    char delimiter;
     row_handler handler;
     void *user;
     relq_error *error;
@@ -17,6 +21,7 @@ struct tokeniser {
     size_t inner_ends; /* line ends within its quoted cells */
     bool after_return; /* the last row ended in CR, so an LF now ends no further line */
     bool notes_quotes, in_quotes;
+    bool at_line_start; /* libcsv holds no part of a row */
     uint32_t count;
     size_t used;
     /* Sized to the limits: pages that no row reaches cost nothing. */
@@ -41,6 +46,7 @@ void tokeniser_start(tokeniser *rows, char delimiter, size_t line, row_handler h
     csv_init(&rows->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&rows->parser, (unsigned char)delimiter);
     csv_set_blk_size(&rows->parser, 1 << 16);
+    rows->delimiter = delimiter;
     rows->handler = handler;
     rows->user = user;
     rows->error = error;
@@ -48,7 +54,7 @@ void tokeniser_start(tokeniser *rows, char delimiter, size_t line, row_handler h
     rows->line = line;
     rows->inner_ends = rows->used = rows->count = 0;
     rows->after_return = rows->in_quotes = false;
-    rows->notes_quotes = true;
+    rows->notes_quotes = rows->at_line_start = true;
 }
 
 void tokeniser_note_quotes(tokeniser *rows, bool on)
@@ -110,6 +116,7 @@ static void take_row(int ending, void *user)
             rows->error);
     rows->line += rows->inner_ends + (ending != '\n' || !rows->after_return || rows->count);
     rows->after_return = ending == '\r';
+    rows->at_line_start = ending == '\n';
     rows->inner_ends = rows->used = rows->count = 0;
 }
 
@@ -128,7 +135,7 @@ static relq_status parse(tokeniser *rows, const char *text, size_t length)
 
 /* libcsv does not say which cells were quoted. But strict text has quotes in those cells alone,
  * and a cell is handed over only after its last, so stopping behind each quote shows them. */
-relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length)
+static relq_status parse_noting_quotes(tokeniser *rows, const char *text, size_t length)
 {
     const char *end = text + length, *quote;
     while (rows->notes_quotes && (quote = memchr(text, '"', (size_t)(end - text)))) {
@@ -137,6 +144,90 @@ relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length)
         text = quote + 1;
     }
     return parse(rows, text, (size_t)(end - text));
+}
+
+/* The top bit of each byte of `word` that is at most `limit`, which is below 128. */
+static uint64_t bytes_up_to(uint64_t word, unsigned limit)
+{
+    return ~(((word & 0x7f * EACH_BYTE) + (0x7f - limit) * EACH_BYTE) | word) & 0x80 * EACH_BYTE;
+}
+
+/* Strips the quotes around whole cells, and closes the gaps. False if there is another quote, or a
+ * space that libcsv would trim. */
+static bool unquote(tokeniser *rows, uint32_t count)
+{
+    char *out = rows->text;
+    for (uint32_t c = 0; c < count; c++) {
+        const char *in = rows->cells[c].text, *end = in + rows->cells[c].length;
+        bool quoted = end - in >= 2 && *in == '"' && end[-1] == '"';
+        if (in < end && (*in == ' ' || end[-1] == ' '))
+            return false;
+        in += quoted;
+        end -= quoted;
+        rows->cells[c] = (table_cell){out, (size_t)(end - in)};
+        rows->quoted[c] = quoted;
+        for (; in < end; *out++ = *in++)
+            if (*in == '"' || (unsigned char)*in < ' ')
+                return false;
+        *out++ = '\0';
+    }
+    rows->used = (size_t)(out - rows->text);
+    return true;
+}
+
+/* In most lines of a long log every delimiter ends a cell, and cutting eight bytes at a time is
+ * much faster than libcsv. Returns false, having taken nothing, for any other line. Reads up to a
+ * word past the line. */
+static bool take_plain_line(tokeniser *rows, const char *line, size_t length)
+{
+    length -= length && line[length - 1] == '\r';
+    if (length >= MAX_CELLS)
+        return false;
+    const uint64_t delimiters = (unsigned char)rows->delimiter * EACH_BYTE;
+    char *text = rows->text;
+    uint32_t count = 0;
+    size_t begin = 0;
+    uint64_t unusual = 0; /* quotes, spaces and control characters */
+    for (size_t at = 0; at < length; at += WORD_BYTES) {
+        uint64_t word;
+        memcpy(&word, line + at, WORD_BYTES);
+        word = le64toh(word);
+        uint64_t inside = length - at < WORD_BYTES ? (1ULL << 8 * (length - at)) - 1 : UINT64_MAX;
+        uint64_t cuts = bytes_up_to(word ^ delimiters, 0) & inside;
+        unusual |= bytes_up_to(word, '"') & inside & ~cuts;
+        word = htole64(word & ~((cuts >> 7) * 0xff));
+        memcpy(text + at, &word, WORD_BYTES);
+        for (; cuts; cuts &= cuts - 1) {
+            size_t end = at + (size_t)__builtin_ctzll(cuts) / 8;
+            rows->cells[count++] = (table_cell){text + begin, end - begin};
+            begin = end + 1;
+        }
+    }
+    rows->cells[count++] = (table_cell){text + begin, length - begin};
+    text[length] = '\0';
+    if (rows->notes_quotes)
+        memset(rows->quoted, 0, count);
+    if (!unusual)
+        rows->used = length + 1;
+    else if (!unquote(rows, count))
+        return false;
+    rows->count = count;
+    take_row('\n', rows);
+    return true;
+}
+
+relq_status tokeniser_feed(tokeniser *rows, const char *text, size_t length)
+{
+    for (const char *end = text + length; text < end && rows->status == RELQ_OK;) {
+        const char *feed = memchr(text, '\n', (size_t)(end - text)), *next = feed ? feed + 1 : end;
+        if (end - next < WORD_BYTES || !rows->at_line_start ||
+            !take_plain_line(rows, text, (size_t)(feed - text))) {
+            rows->at_line_start = false;
+            TRY(parse_noting_quotes(rows, text, (size_t)(next - text)));
+        }
+        text = next;
+    }
+    return rows->status;
 }
 
 relq_status tokeniser_finish(tokeniser *rows)

@@ -119,7 +119,7 @@ relq_status steps_finish(step_reader *reader, relq_counts **counts)
     TRY(episode_table_close_all(&reader->table));
     TRY(episodes_check(&reader->joiner));
     episodes_warn(&reader->joiner);
-    return relq_builder_finish(work->shape.builder, NAN, false, counts, work->error);
+    return gathering_finish(work, NAN, counts);
 }
 
 void steps_free(step_reader *reader)

@@ -88,8 +88,7 @@ relq_status transitions_finish(transition_reader *reader, relq_counts **counts)
     relq_open_ends choice = work->settings->open_ends;
     TRY(sums_check(&reader->sums, work->error));
     TRY(ends_check(&work->ends));
-    TRY(relq_builder_finish(work->shape.builder, reader->gamma,
-                            plan_has(&work->plan, ROLE_PROBABILITY), counts, work->error));
+    TRY(gathering_finish(work, reader->gamma, counts));
     if (plan_marks_ends(&work->plan))
         return open_ends_check_marked(choice, *counts, work->error);
     return open_ends_settle(&reader->arrived, &work->lookup, choice, *counts, work->error);

@@ -150,6 +150,24 @@ relq_status relq_builder_add(relq_builder *builder, uint32_t state, uint32_t act
     return RELQ_OK;
 }
 
+void builder_prefetch(const relq_builder *builder, const outcome_key keys[BUILDER_BATCH])
+{
+    const struct interner_slot *homes[BUILDER_BATCH];
+    if (builder->outcomes.count < 1024) /* so few stay in the cache */
+        return;
+    for (size_t k = 0; k < BUILDER_BATCH; k++) {
+        homes[k] = interner_home(&builder->outcomes, &keys[k], sizeof *keys);
+        __builtin_prefetch(homes[k]);
+    }
+    for (size_t k = 0; k < BUILDER_BATCH; k++) {
+        uint32_t likely = interner_occupant(homes[k]);
+        if (likely == RELQ_NONE)
+            continue;
+        __builtin_prefetch(interner_key(&builder->outcomes, likely, NULL));
+        __builtin_prefetch(&builder->moments[likely]);
+    }
+}
+
 relq_status relq_builder_start(relq_builder *builder, uint32_t state, double count,
                                relq_error *error)
 {

@@ -24,4 +24,9 @@ struct relq_builder {
     size_t moment_capacity, start_capacity;
 };
 
+enum { BUILDER_BATCH = 32 };
+
+/* Starts fetching the memory that adding these outcomes will touch, so that the waits overlap. */
+void builder_prefetch(const relq_builder *builder, const outcome_key keys[BUILDER_BATCH]);
+
 #endif
