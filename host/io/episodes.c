@@ -79,21 +79,29 @@ static relq_status check_time(episode_joiner *joiner, const logged_step *last,
     return RELQ_OK;
 }
 
+static relq_status refuse_stream(const gathering *work, size_t before, size_t line)
+{
+    const column_plan *plan = &work->plan;
+    const char *stream = column_name(work, plan->streams.items[0]);
+    const char *id = plan->episode.count ? column_name(work, plan->episode.items[0]) : NULL;
+    return FAIL(
+        work->error, RELQ_BAD_DATA,
+        "line %zu seems to go on from line %zu, but '%.60s'%s differs; name all the columns "
+        "that tell episodes apart, as in --episode %.60s%s%.60s, or give --episode %.60s if "
+        "it does go on",
+        line, before, stream, plan->streams.count > 1 ? " or a column like it" : "", stream,
+        id ? "," : "", id ? id : "", id ? id : "none");
+}
+
 static relq_status check_follows(episode_joiner *joiner, const episode *run,
                                  const logged_step *step)
 {
     const gathering *work = joiner->work;
     const logged_step *last = &run->last;
     relq_step_into into = work->settings->into;
-    if (step->stream != last->stream)
-        return FAIL(work->error, RELQ_BAD_DATA,
-                    "line %zu seems to go on from line %zu, but '%.60s'%s differs; name all the "
-                    "columns that tell episodes apart, as in --episode %.60s%s%.60s",
-                    step->line, last->line, column_name(work, work->plan.streams.items[0]),
-                    work->plan.streams.count > 1 ? " or a column like it" : "",
-                    column_name(work, work->plan.streams.items[0]),
-                    work->plan.episode.count ? "," : "",
-                    work->plan.episode.count ? column_name(work, work->plan.episode.items[0]) : "");
+    /* A row that holds only an observation may leave the other columns empty. */
+    if (step->stream != last->stream && step->action != RELQ_NONE && last->action != RELQ_NONE)
+        return refuse_stream(work, last->line, step->line);
     const logged_step *acting = into == RELQ_INTO_BOTH ? step : last, *paid = into ? step : last;
     if (acting->action == RELQ_NONE)
         return CELL_REFUSE(&work->cells, acting->line, work->plan.role[ROLE_ACTION],
