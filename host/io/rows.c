@@ -5,6 +5,7 @@
 #include <csv.h>
 #include <endian.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { MAX_ROW_BYTES = 1 << 24, MAX_CELLS = 1 << 16, WORD_BYTES = 8 };
 
@@ -24,7 +25,7 @@ struct tokeniser {
     bool at_line_start; /* libcsv holds no part of a row */
     uint32_t count;
     size_t used;
-    /* Sized to the limits: pages that no row reaches cost nothing. */
+    /* Sized to the limits, and mapped: pages that no row reaches cost nothing. */
     table_cell cells[MAX_CELLS];
     bool quoted[MAX_CELLS];
     char text[MAX_ROW_BYTES];
@@ -32,9 +33,11 @@ struct tokeniser {
 
 tokeniser *tokeniser_new(void)
 {
-    tokeniser *rows = calloc(1, sizeof *rows);
-    if (rows)
-        rows->line = 1;
+    tokeniser *rows =
+        mmap(NULL, sizeof *rows, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (rows == MAP_FAILED)
+        return NULL;
+    rows->line = 1;
     return rows;
 }
 
@@ -245,7 +248,8 @@ size_t tokeniser_line_after(const tokeniser *rows, const char *text, size_t leng
 
 void tokeniser_free(tokeniser *rows)
 {
-    if (rows)
-        csv_free(&rows->parser);
-    free(rows);
+    if (!rows)
+        return;
+    csv_free(&rows->parser);
+    munmap(rows, sizeof *rows);
 }
