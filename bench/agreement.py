@@ -32,18 +32,33 @@ class Agreement:
     agrees: bool
 
 
+def moments_of(
+    centre: NDArray[np.float64], power_sums: NDArray[np.float64], samples: int
+) -> tuple[Moments, NDArray[np.float64]]:
+    """From the sums of four powers of Q - centre. Also returns the fourth moment about the mean."""
+    m1, m2, m3, m4 = power_sums / samples
+    sd = np.sqrt(np.maximum(m2 - m1**2, 0) * samples / max(samples - 1, 1))
+    return Moments(centre + m1, sd, samples), m4 - 4 * m3 * m1 + 6 * m2 * m1**2 - 3 * m1**4
+
+
 def compare(
-    left: Moments, right: Moments, right_fourth_moment: NDArray[np.float64], solver_error: float
+    left: Moments, right: Moments, right_fourth_moment: NDArray[np.float64], solver_error: float, moves_as_one: bool,
 ) -> Agreement:
-    """Differences up to `solver_error`, in reward units, count for one standard error at most."""
-    variance = left.sd**2 / left.samples + right.sd**2 / right.samples
+    """Differences up to `solver_error`, in reward units, count for one standard error at most.
+
+    In a task that never ends Q `moves_as_one`: all its errors share one draw, which no number of
+    pairs averages out. Only the limit on the worst applies to that part.
+    """
+    # A short run often misses a long tail, so its own deviation cannot be trusted to be as large.
+    variance = left.sd**2 / left.samples + np.maximum(left.sd, right.sd) ** 2 / right.samples
 
     # A sample's deviation has the variance of its mean, times (kurtosis - 1) / 4.
     kurtosis = np.maximum(right_fourth_moment / np.maximum(right.sd, solver_error) ** 4, 3)
 
     def in_standard_errors(gap: NDArray[np.float64], noise: NDArray[np.float64]) -> Difference:
-        z = np.abs(gap) / np.sqrt(noise + solver_error**2)
-        return Difference(float(np.sqrt(np.mean(z**2))), float(z.max()))
+        z = gap / np.sqrt(noise + solver_error**2)
+        rms = z.std() if moves_as_one else np.sqrt(np.mean(z**2))
+        return Difference(float(rms), float(np.abs(z).max()))
 
     mean = in_standard_errors(left.mean - right.mean, variance)
     sd = in_standard_errors(left.sd - right.sd, variance * (kurtosis - 1) / 4)

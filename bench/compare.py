@@ -1,39 +1,44 @@
-"""Times `relq-gpu analyze` against the NumPy + JAX baseline, and checks that the two agree.
+"""Times `relq-gpu analyze` against a NumPy + JAX baseline and QuantEcon, side by side.
 
-Exits with 1 if they do not. Needs NumPy and JAX; bench/run installs them.
+Exits with 1 if a peer's Q values disagree with relq-gpu's. Needs NumPy, SciPy and JAX; bench/run
+installs them, and QuantEcon.
 """
 
 import argparse
 import csv
 import dataclasses
+import importlib
 import json
 import multiprocessing
 import os
 import platform
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 import agreement
-import baseline
 import counts_file
+import limits
+import sparse_mdp
+import tables
 import workloads
-
-Record = dict[str, Any]
-T = TypeVar("T")
+from tables import Record
 
 PRIORS = ("observed", "auto")
+LONG_RUN = 10  # seconds, from which relq-gpu is not repeated
+PACKAGES = ("numpy", "scipy", "jax", "quantecon")
 # Variables that can change the speed of either side.
-TUNING_PREFIXES = ("JAX_", "NPY_", "OMP_", "OPENBLAS_", "POCL_", "XLA_")
+TUNING_PREFIXES = ("JAX_", "NPY_", "NUMBA_", "OMP_", "OPENBLAS_", "POCL_", "RELQ_", "XLA_")
 
 
 def parse_options() -> argparse.Namespace:
@@ -41,33 +46,43 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("command", type=Path, help="the relq-gpu executable (bench/run gives this)")
     names = ", ".join(workloads.WORKLOADS)
-    add("workloads", nargs="*", help=f"{names}, a counts file (*.bin), or a table to draw from")
+    others = "all (but taxi250), a counts file (*.bin), or a table to draw from"
+    add("workloads", nargs="*", help=f"{names}, {others}")
     for name in ("size", "map-seed", "visits", "samples"):
         add(f"--{name}", type=int, metavar="N", help="in place of each workload's own")
-    add("--device", help="passed to relq-gpu analyze")
-    add("--repeats", type=int, default=5, metavar="N", help="runs of relq-gpu (5)")
-    add("--baseline-repeats", type=int, default=3, metavar="N", help="runs of each baseline (3)")
+    add("--peer-samples", type=int, metavar="N", help="for the peers on the CPU, likewise")
+    add("--gpu-peer-samples", type=int, metavar="N", help="drawn by JAX (as many as relq-gpu)")
+    add("--data", type=Path, metavar="FOLDER", help="holds sepsis/ and tictactoe/")
+    add("--device", action="append", help="for relq-gpu; repeatable (its default, and cpu)")
+    add("--repeats", type=int, default=3, metavar="N", help="runs of relq-gpu (3)")
+    add("--peer-repeats", type=int, default=2, metavar="N", help="runs of each peer (2)")
     add("--lanes", type=int, nargs="*", default=[16], help="batch sizes on the CPU (16)")
     add("--gpu-lanes", type=int, nargs="*", help="batch sizes drawn by JAX (on a GPU: 128 1024)")
     add("--json", type=Path, metavar="FILE", help="also write the results as JSON")
     options = parser.parse_intermixed_args()
     options.command = options.command.resolve()
-    options.workloads = options.workloads or [workloads.DEFAULT]
+    given = options.workloads or [workloads.DEFAULT]
+    options.workloads = [w for name in given for w in (workloads.ALL if name == "all" else [name])]
     for name in options.workloads:
         if name not in workloads.WORKLOADS and not Path(name).is_file():
             parser.error(f"{name} is neither a workload nor a file")
-    if min(options.repeats, options.baseline_repeats, *options.lanes, *options.gpu_lanes or []) < 1:
-        parser.error("repeats and lanes must be 1 or more")
+    numbers = [options.samples, options.peer_samples, options.gpu_peer_samples, options.repeats]
+    numbers += [options.peer_repeats, *options.lanes, *(options.gpu_lanes or [])]
+    if any(number is not None and number < 1 for number in numbers):
+        parser.error("samples, repeats and lanes must be 1 or more")
     return options
 
 
-def choose_workload(name: str, options: argparse.Namespace) -> workloads.Workload:
+def choose_workload(name: str, options: argparse.Namespace) -> workloads.Workload | None:
+    """None if its data is absent."""
     workload = workloads.find(name)
-    given = {
-        field.name: getattr(options, field.name, None) for field in dataclasses.fields(workload)
-    }
-    changes: Record = {key: value for key, value in given.items() if value is not None}
-    return dataclasses.replace(workload, **changes)
+    changes = {key: getattr(options, key) for key in ("size", "map_seed", "visits", "samples")}
+    if workload.public:
+        if not options.data or not (options.data / workload.source).is_file():
+            print(f"\n{name}: skipped, for --data names no folder with {workload.source}")
+            return None
+        changes["source"] = str(options.data / workload.source)
+    return dataclasses.replace(workload, **{k: v for k, v in changes.items() if v is not None})
 
 
 def describe_machine() -> Record:
@@ -78,35 +93,60 @@ def describe_machine() -> Record:
         "cores": len(os.sched_getaffinity(0)),
         "load": round(os.getloadavg()[0], 2),
         "python": platform.python_version(),
-        "numpy": version("numpy"),
-        "jax": version("jax"),
+        **{package: version(package) for package in PACKAGES if find_spec(package)},
     } | {key: value for key, value in os.environ.items() if key.startswith(TUNING_PREFIXES)}
 
 
-def in_own_process(function: Callable[..., T], *arguments: object) -> T:
-    """So that JAX holds neither threads nor the GPU while relq-gpu is timed."""
+def call(module: str, function: str, *arguments: object) -> object:
+    return getattr(importlib.import_module(module), function)(*arguments)
+
+
+def in_own_process(module: str, function: str, *arguments: object) -> Any:  # noqa: ANN401
+    """So that no peer holds threads, memory or the GPU while another program is timed."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+        return pool.submit(call, module, function, *arguments).result()
 
 
-def run_command(words: list[str]) -> tuple[float, Record]:
-    started = time.perf_counter()
-    done = subprocess.run([*words, "--json", "-"], check=True, capture_output=True, text=True)
-    return time.perf_counter() - started, json.loads(done.stdout)
+def run_command(words: list[str]) -> Record:
+    """Returns the command's summary, with its wall time and peak memory."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen([*words, "--json", "-"], stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, words, stderr=errors.read())
+        # A child starts with its parent's peak, so a smaller one of its own cannot be seen.
+        seen = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return {**json.load(output), "wall": seconds, "peak_bytes": 1024 * usage.ru_maxrss * seen}
 
 
-def time_command(words: list[str], prior: str, samples: int, repeats: int) -> Record:
-    words = [*words, "--prior", prior]
-    run_command(words)  # warms the kernel cache
-    runs = [run_command(words) for _ in range(repeats)]
-    stages = [summary["seconds"] for _, summary in runs]
+def time_command(words: list[str], device: str | None, prior: str, repeats: int) -> Record:
+    runs = [run_command([*words, f"--prior={prior}"]) for _ in range(repeats)]
+    stages = [run["seconds"] for run in runs]
+    built_in = runs[0]["device"]["name"] == "cpu"
     return {
-        "name": f"relq-gpu, prior {prior}",
-        "device": runs[0][1]["device"]["name"],
-        "samples": samples,
-        "seconds": [seconds for seconds, _ in runs],
+        "name": f"relq-gpu, {device or ('cpu' if built_in else 'OpenCL')}, {prior}",
+        "device": runs[0]["device"]["name"],
+        "kind": runs[0]["device"]["kind"],
+        "samples": runs[0]["settings"]["samples"],
+        "sweeps": runs[0]["solver"]["sweeps"],
+        "seconds": [run["wall"] for run in runs],
+        "peak_bytes": max(run["peak_bytes"] for run in runs),
         "stages": {name: statistics.median(run[name] for run in stages) for name in stages[0]},
+        "bounds": {},
     }
+
+
+def time_devices(words: list[str], options: argparse.Namespace, repeats: int) -> list[Record]:
+    rows = []
+    for device in options.device or [None, "cpu"]:
+        on_device = [*words, f"--device={device}"] if device else words
+        rows += [time_command(on_device, device, prior, repeats) for prior in PRIORS]
+    return rows
 
 
 def read_q_values(path: Path, counts: counts_file.Counts, samples: int) -> agreement.Moments:
@@ -117,103 +157,110 @@ def read_q_values(path: Path, counts: counts_file.Counts, samples: int) -> agree
     return agreement.Moments(table[:, 0], table[:, 1], samples)
 
 
-def time_baseline(
-    counts: counts_file.Counts,
-    gamma: float,
+def time_peers(
+    task: sparse_mdp.Task,
     ours: agreement.Moments,
-    lanes: int,
-    on_device: bool,
-    repeats: int,
+    workload: workloads.Workload,
+    options: argparse.Namespace,
+) -> list[Record]:
+    def time_peer(peer: str, name: str, module: str, samples: int, *more: object) -> Record:
+        samples = min(samples, workload.samples)
+        result = in_own_process(module, "run", task, samples, options.peer_repeats, *more)
+        theirs, fourth = agreement.moments_of(task.mean_q, result.power_sums, result.samples)
+        check = agreement.compare(ours, theirs, fourth, 2 * task.accuracy, task.mdp.shift_factor > 0)
+        kept = {key: value for key, value in vars(result).items() if key != "power_sums"}
+        return {"peer": peer, "name": name, **kept, "agreement": dataclasses.asdict(check)}
+
+    rows = []
+    for draws, choices, samples in (
+        ("NumPy", options.lanes, options.peer_samples or workload.baseline_samples),
+        ("JAX", options.gpu_lanes, options.gpu_peer_samples or workload.samples),
+    ):
+        for lanes in choices:
+            name = f"baseline, {draws} draws, {lanes} lanes"
+            rows.append(time_peer("baseline", name, "baseline", samples, lanes, draws == "JAX"))
+    if find_spec("quantecon"):
+        samples = options.peer_samples or workload.quantecon_samples
+        rows.append(time_peer("quantecon", "QuantEcon", "quantecon_peer", samples))
+    return rows
+
+
+def measure(
+    workload: workloads.Workload,
+    options: argparse.Namespace,
+    peak: limits.Limits | None,
+    folder: Path,
 ) -> Record:
-    result = in_own_process(baseline.run, counts, gamma, ours.samples, lanes, on_device, repeats)
-    theirs = agreement.Moments(result.mean, result.sd, result.samples)
-    # Roughly how far each solver stops short: the more sweeps it took, the slower it converges.
-    solver_error = baseline.STOP_AT_CHANGE * result.sweeps + 1e-5 * float(np.ptp(ours.mean))
-    check = agreement.compare(ours, theirs, result.fourth_moment, solver_error)
-    return {
-        "name": f"baseline, {'JAX' if on_device else 'NumPy'} draws, {lanes} lanes",
-        "device": result.device,
-        "samples": result.samples,
-        "seconds": result.seconds,
-        "sweeps": result.sweeps,
-        "agreement": dataclasses.asdict(check),
-    }
-
-
-def measure(name: str, options: argparse.Namespace, folder: Path) -> Record:
-    workload = choose_workload(name, options)
     data, q_values = folder / "counts.bin", folder / "q.csv"
     workload.write_counts(options.command, data)
-    counts = counts_file.read(data)
-    baseline.check_supported(counts)
+    words = [str(options.command), "analyze", str(data), *workload.analysis]
+    words.append(f"--samples={workload.samples}")
 
-    words = [str(options.command), "analyze", str(data), f"--samples={workload.samples}"]
-    words += [f"--device={options.device}"] if options.device else []
-    _, summary = run_command([*words, "--prior=observed", f"--q-values={q_values}"])
-    gamma = summary["settings"]["gamma"]
-    moments = read_q_values(q_values, counts, workload.samples)
+    # This run also warms the kernel cache.
+    first = [*words, "--prior=observed", *[f"--device={d}" for d in (options.device or [])[:1]]]
+    summary = run_command([*first, f"--q-values={q_values}"] if workload.baseline_samples else first)
+    gamma, accuracy = summary["settings"]["gamma"], summary["solver"]["accuracy"]
+    repeats = options.repeats if summary["wall"] < LONG_RUN else 1
+    ours, theirs = time_devices(words, options, repeats), []
 
-    ours = [time_command(words, prior, workload.samples, options.repeats) for prior in PRIORS]
-    theirs = [
-        time_baseline(counts, gamma, moments, lanes, on_device, options.baseline_repeats)
-        for on_device, choices in ((False, options.lanes), (True, options.gpu_lanes))
-        for lanes in choices
-    ]
+    if workload.baseline_samples:
+        counts = counts_file.read(data)
+        task = sparse_mdp.pose(counts, gamma, accuracy)
+        moments = read_q_values(q_values, counts, workload.samples)
+        theirs = time_peers(task, moments, workload, options)
+        for row in ours:
+            if peak and row["kind"] == "cpu":
+                bounds = limits.stage_bounds(peak, task, row["sweeps"])
+                row["bounds"] = {stage: least * row["samples"] for stage, least in bounds.items()}
     for row in ours + theirs:
         row["ms_per_sample"] = 1e3 * statistics.median(row["seconds"]) / row["samples"]
-    for row in ours + theirs:
+    for row in ours + theirs if theirs else []:
         row["speedup"] = min(other["ms_per_sample"] for other in theirs) / row["ms_per_sample"]
-    size = {"states": len(counts.state_values), "outcomes": len(counts.count), "gamma": gamma}
-    settings = {k: v for k, v in dataclasses.asdict(workload).items() if v is not None}
-    return {"name": name, "workload": settings | size, "relq": ours, "baselines": theirs}
+    given = {key: getattr(workload, key) for key in ("size", "map_seed", "visits")}
+    described = {key: value for key, value in given.items() if value is not None}
+    described |= {key: summary["data"][key] for key in ("states", "actions", "outcomes")}
+    described |= {"gamma": gamma, "accuracy": float(f"{accuracy:.2g}")}
+    return {"workload": described, "relq": ours, "peers": theirs}
 
 
-def listed(record: Record, form: str = "") -> str:
-    return ", ".join(f"{key} {value:{form}}" for key, value in record.items())
-
-
-def print_result(result: Record) -> None:
-    print(f"\n{result['name']}: {listed(result['workload'])}\n")
-    print(f"{'':34}{'median s':>9}{'min':>8}{'max':>8}{'ms/sample':>11}{'speedup':>9}  device")
-    for row in result["baselines"] + result["relq"]:
-        seconds = row["seconds"]
-        print(
-            f"{row['name']:34}{statistics.median(seconds):9.3f}{min(seconds):8.3f}"
-            f"{max(seconds):8.3f}{row['ms_per_sample']:11.4f}{row['speedup']:8.2f}x"
-            f"  {row['device']}"
-        )
-    print()
-    for row in result["relq"]:
-        print(f"{row['name']}, seconds: {listed(row['stages'], '.3f')}")
-    for row in result["baselines"]:
-        check = row["agreement"]
-        print(
-            f"{row['name']}: {row['sweeps']:.0f} sweeps; "
-            f"{'agrees' if check['agrees'] else 'DISAGREES'} with prior observed (standard errors: "
-            f"means {listed(check['mean'], '.2f')}; deviations {listed(check['sd'], '.2f')})",
-            flush=True,
-        )
+def measure_limits() -> limits.Limits | None:
+    try:
+        peak = limits.measure()
+    except (OSError, subprocess.CalledProcessError) as error:
+        print(f"No bounds, for limits.c could not be built and run: {error}")
+        return None
+    print(
+        f"\nIn a second, the cores do {peak.multiply_adds / 1e9:.0f} G float32 multiply-adds, and "
+        f"read {peak.cache_bytes / 1e9:.0f} GB of cache or {peak.memory_bytes / 1e9:.0f} of memory."
+    )
+    print(limits.EXPLANATION, flush=True)
+    return peak
 
 
 def main() -> int:
     options = parse_options()
     machine = describe_machine()
     if options.gpu_lanes is None:
-        options.gpu_lanes = [128, 1024] if in_own_process(baseline.has_gpu) else []
+        options.gpu_lanes = [128, 1024] if in_own_process("baseline", "has_gpu") else []
     if not options.lanes and not options.gpu_lanes:
         raise ValueError("no baseline is left to run: give --lanes or --gpu-lanes a size")
-    print(listed(machine))
-    print("relq-gpu is timed as a whole process; a baseline without reading or compiling.")
-    print("The speedup is over the fastest baseline.", flush=True)
+    print(tables.listed(machine), tables.METHOD, sep="\n\n")
+    if not find_spec("quantecon"):
+        print("QuantEcon is not installed, and is skipped.")
+    peak = measure_limits()
 
-    results = []
+    results: list[Record] = []
+    report = {"machine": machine, "limits": peak and dataclasses.asdict(peak), "results": results}
     for name in options.workloads:
-        with tempfile.TemporaryDirectory() as folder:
-            results.append(measure(name, options, Path(folder)))
-        print_result(results[-1])
-        if options.json:
-            options.json.write_text(json.dumps({"machine": machine, "results": results}, indent=2))
-    checks = [row["agreement"] for result in results for row in result["baselines"]]
+        if workload := choose_workload(name, options):
+            with tempfile.TemporaryDirectory() as folder:
+                results.append({"name": name, **measure(workload, options, peak, Path(folder))})
+            tables.print_result(results[-1])
+            sys.stdout.flush()
+            if options.json:
+                options.json.write_text(json.dumps(report, indent=2))
+    tables.print_summary(results)
+    checks = [row["agreement"] for result in results for row in result["peers"]]
     return 0 if all(check["agrees"] for check in checks) else 1
 
 
