@@ -15,6 +15,17 @@
 
 #define BLOCK (LANES * COLUMNS)
 
+/* Counts in inner loops. A processor's compiler turns one that cannot wrap into a pointer. */
+#if ROWS * COLUMNS > 1
+typedef unsigned cursor;
+#else
+typedef size_t cursor;
+#endif
+/* A group keeps the steps of a tile with this many nodes in local memory. */
+#ifndef NEAR_NODES
+#define NEAR_NODES 0
+#endif
+
 /* Arrays of lanes interleave the columns, so that neighbouring work-items read neighbouring words.
  */
 #define AT(array, index) (array)[(size_t)(index)*COLUMNS]

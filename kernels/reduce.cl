@@ -30,9 +30,12 @@ INLINE u32 count_held(vint masks)
 INLINE void sum_add(exact_sum *sum, vreal terms)
 {
     float total = lanes_sum(terms);
-    i64 high = (i64)(total * (1 / SUM_HIGH_UNIT));
-    sum->high += high;
-    sum->low += (i64)((total - (float)high * SUM_HIGH_UNIT) * SUM_LOW_STEPS);
+    if (total >= SUM_HIGH_UNIT) {
+        i64 high = (i64)(total * (1 / SUM_HIGH_UNIT));
+        sum->high += high;
+        total -= (float)high * SUM_HIGH_UNIT;
+    }
+    sum->low += (i64)(total * SUM_LOW_STEPS);
 }
 
 /* Runs the statement for each `strip` of the chunk from `start`, where `live` marks the samples
@@ -85,20 +88,33 @@ INLINE void tally_comparison(batch_view batch, u32 first, u32 second, float mean
                              __global comparison_tally *stored)
 {
     comparison_tally tally = *stored;
-    vint first_holds = signed_bits_of(splat_uint(0)), second_holds = first_holds;
+    vreal largest = splat(0);
     for (u32 start = 0; start < batch.sample_count; start += batch.chunk) {
         vreal squares = splat(0);
         FOR_STRIPS(start, {
-            vreal difference = AT(strip, first) - AT(strip, second);
-            vreal deviation = where(live, difference - mean);
-            first_holds += live & (difference >= -1);
-            second_holds += live & (difference <= 1);
+            vreal deviation = where(live, AT(strip, first) - AT(strip, second) - mean);
             squares += deviation * deviation;
         });
         sum_add(&tally.difference_squared, squares);
+        largest = vmax(largest, squares);
     }
-    tally.first_holds += count_held(first_holds);
-    tally.second_holds += count_held(second_holds);
+    /* No deviation is larger than the root of its lane's sum, so mostly there is no need to count.
+     */
+    float lead = 0.999f * mean - 1;
+    if (lead > 0 && lanes_max(largest) < lead * lead) {
+        tally.first_holds += batch.sample_count;
+    } else {
+        vint first_holds = signed_bits_of(splat_uint(0)), second_holds = first_holds;
+        for (u32 start = 0; start < batch.sample_count; start += batch.chunk) {
+            FOR_STRIPS(start, {
+                vreal difference = AT(strip, first) - AT(strip, second);
+                first_holds += live & (difference >= -1);
+                second_holds += live & (difference <= 1);
+            });
+        }
+        tally.first_holds += count_held(first_holds);
+        tally.second_holds += count_held(second_holds);
+    }
     *stored = tally;
 }
 

@@ -37,28 +37,28 @@ INLINE void draw_weights(const tile_view *tile, const posterior_view *posterior)
 }
 
 /* Only the ratios of a pair's weights count, so its boosts are divided by their largest. */
-INLINE void boost_weights(const tile_view *tile, const posterior_view *posterior, u32 pair,
+INLINE void boost_weights(const tile_view *tile, const posterior_view *posterior, cursor pair,
                           random_stream *stream)
 {
-    u32 begin = posterior->priors[pair].first_draw, end = posterior->priors[pair + 1].first_draw;
+    cursor begin = posterior->priors[pair].first_draw, end = posterior->priors[pair + 1].first_draw;
     random_stream preview = *stream;
     vreal largest = splat(-FLT_MAX);
-    for (u32 draw = begin; draw < end; draw++)
+    for (cursor draw = begin; draw < end; draw++)
         largest = vmax(largest,
                        gamma_log_boost(posterior->shapes + posterior->draws[draw].shape, &preview));
-    for (u32 draw = begin; draw < end; draw++) {
+    for (cursor draw = begin; draw < end; draw++) {
         draw_record record = posterior->draws[draw];
         vreal boost = gamma_log_boost(posterior->shapes + record.shape, stream) - largest;
         WEIGHT(record.slot) *= vexp(vmax(boost, splat(-50)));
     }
 }
 
-INLINE vreal draw_reward_noise(const tile_view *tile, const posterior_view *posterior, u32 pair,
+INLINE vreal draw_reward_noise(const tile_view *tile, const posterior_view *posterior, cursor pair,
                                random_stream *stream)
 {
     vreal payoff = splat(0);
-    u32 end = tile->runs[pair + 1].first;
-    for (u32 slot = tile->runs[pair].first; slot < end; slot++) {
+    cursor end = tile->runs[pair + 1].first;
+    for (cursor slot = tile->runs[pair].first; slot < end; slot++) {
         noise_record noise = posterior->noise[slot];
         if (noise.scale == 0)
             continue;
@@ -89,31 +89,39 @@ INLINE vreal draw_surprise(const posterior_view *posterior, pair_prior prior, ra
     return vmin(scale * pooled, splat(prior.most)) + wide;
 }
 
+/* Leaves in each pair's gap its reward beyond the slots' own, times its weight. */
+INLINE void draw_payoffs(const tile_view *tile, const posterior_view *posterior, u32 begin, u32 end)
+{
+    random_stream stream = stream_open(posterior->seed, posterior->sample, begin, STREAM_PAIRS);
+    for (cursor pair = begin; pair < end; pair++) {
+        pair_prior prior = posterior->priors[pair];
+        vreal payoff = splat(0);
+        if (prior.flags & PAIR_BOOSTED)
+            boost_weights(tile, posterior, pair, &stream);
+        if (prior.flags & PAIR_NOISY)
+            payoff = draw_reward_noise(tile, posterior, pair, &stream);
+        if (prior.flags & PAIR_SURPRISE)
+            payoff +=
+                WEIGHT(tile->runs[pair + 1].first - 1) * draw_surprise(posterior, prior, &stream);
+        OF_PAIR(gap, pair) = payoff;
+    }
+}
+
 INLINE void draw_tile(const tile_view *tile, const posterior_view *posterior)
 {
     draw_weights(tile, posterior);
     u32 begin = tile->first_pair_of_tile, end = tile->first_pair[tile->node_end];
     for (u32 run = begin + tile->self.row * PAIR_RUN; run < end; run += ROWS * PAIR_RUN) {
         u32 run_end = min(run + PAIR_RUN, end), flags = 0;
-        for (u32 pair = run; pair < run_end; pair++)
+        for (cursor pair = run; pair < run_end; pair++) {
             flags |= posterior->priors[pair].flags;
-        random_stream stream = {splat_uint(0), splat_uint(0), splat_uint(0), splat_uint(0)};
-        if (flags)
-            stream = stream_open(posterior->seed, posterior->sample, run, STREAM_PAIRS);
-        for (u32 pair = run; pair < run_end; pair++) {
-            pair_prior prior = posterior->priors[pair];
-            u32 last = tile->runs[pair + 1].first - 1;
-            vreal payoff = splat(0);
-            if (last == tile->runs[pair].first)
-                WEIGHT(last) = splat(1);
-            if (prior.flags & PAIR_BOOSTED)
-                boost_weights(tile, posterior, pair, &stream);
-            if (prior.flags & PAIR_NOISY)
-                payoff = draw_reward_noise(tile, posterior, pair, &stream);
-            if (prior.flags & PAIR_SURPRISE)
-                payoff += WEIGHT(last) * draw_surprise(posterior, prior, &stream);
-            tile_fold_pair(tile, pair, payoff);
+            if (tile->runs[pair + 1].first == tile->runs[pair].first + 1)
+                WEIGHT(tile->runs[pair].first) = splat(1);
         }
+        if (flags)
+            draw_payoffs(tile, posterior, run, run_end);
+        for (cursor pair = run; pair < run_end; pair++)
+            tile_fold_pair(tile, pair, flags ? OF_PAIR(gap, pair) : splat(0));
     }
     team_sync();
 }

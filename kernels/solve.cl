@@ -13,8 +13,8 @@ INLINE real store_advantages(const tile_view *tile, __global const pair_prior *p
         largest = choose(size <= DIVERGED, vmax(largest, size), splat(INFINITY));
         /* What is closer to the best than the offsets' own rounding ties with it. */
         vreal rounding = -4 * FLT_EPSILON * size;
-        u32 end = tile->first_pair[node + 1];
-        for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
+        cursor end = tile->first_pair[node + 1];
+        for (cursor pair = tile->first_pair[node]; pair < end; pair++) {
             vreal gap = OF_PAIR(gap, pair) * AT(tile->share, pair);
             if (priors[pair].flags & PAIR_IDLE)
                 gap = splat(0);
@@ -37,8 +37,10 @@ __kernel WHOLE_TEAM void solve_tiles(KERNEL_ARGUMENTS)
 {
     __local vreal exchange[ROWS * COLUMNS];
     __local u32 taken;
+    __local vreal near_step[NEAR_NODES * COLUMNS + 1];
     u32 member = (u32)get_local_id(0);
     tile_view tile = {.self = {member / COLUMNS % ROWS, member % COLUMNS, exchange},
+                      .near_step = near_step + member % COLUMNS,
                       .gamma = launch.gamma,
                       .one_minus_gamma = launch.one_minus_gamma,
                       .first_pair = MODEL(u32, MODEL_FIRST_PAIR),

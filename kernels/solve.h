@@ -5,11 +5,14 @@
 #include "kernels/extrapolate.h"
 #include "kernels/tile.h"
 
-/* Corrections have farther to travel in a large tile, whose history also costs more to keep. */
+/* Corrections have farther to travel in a large tile, whose history also costs more to keep. With
+ * many successors a pair they arrive at once, and only extrapolation gains anything. */
 INLINE u32 round_length(const tile_view *tile)
 {
-    u32 nodes = tile->node_end - tile->first_node;
-    return nodes < 2048 ? 6 : nodes < 16384 ? 12 : 24;
+    cursor nodes = tile->node_end - tile->first_node, pair_end = tile->first_pair[tile->node_end];
+    cursor slots = tile->runs[pair_end].first - tile->first_slot_of_tile;
+    bool dense = 2 * slots >= 7 * (pair_end - tile->first_pair_of_tile);
+    return nodes < 2048 ? (dense ? 3 : 6) : nodes < 16384 ? 12 : 24;
 }
 
 /* Each lane's largest Bellman residual. */
@@ -17,7 +20,7 @@ INLINE vreal tile_measure(const tile_view *tile)
 {
     vreal largest = splat(0);
     FOR_MY_NODES (node) {
-        u32 pair = tile->first_pair[node], end = tile->first_pair[node + 1];
+        cursor pair = tile->first_pair[node], end = tile->first_pair[node + 1];
         vreal best = OF_PAIR(gap, pair);
         while (++pair < end)
             best = vmax(best, OF_PAIR(gap, pair));
@@ -27,28 +30,40 @@ INLINE vreal tile_measure(const tile_view *tile)
     return team_max(tile->self, largest);
 }
 
+INLINE vreal step_of(const tile_view *tile, cursor place)
+{
+    return IS_NEAR ? AT(tile->near_step, place) : AT(tile->step, place);
+}
+
+INLINE void set_step(const tile_view *tile, cursor node, vreal step)
+{
+    OF_NODE(step, node) = step;
+    if (IS_NEAR)
+        OF_NODE(near_step, node) = step;
+}
+
 /* Pairs are sorted by their mean value, so those that may win within `margin` are a short prefix.
  */
 INLINE void tile_begin_round(const tile_view *tile, vreal margin)
 {
     FOR_MY_NODES (node) {
-        u32 first = tile->first_pair[node], last = tile->first_pair[node + 1] - 1;
+        cursor first = tile->first_pair[node], last = tile->first_pair[node + 1] - 1;
         vreal bar = OF_NODE(best, node) - margin;
         while (last > first && lanes_max(OF_PAIR(gap, last) - bar) < 0)
             last--;
-        OF_NODE(active_end, node) = last + 1;
-        OF_NODE(step, node) = splat(0);
+        OF_NODE(active_end, node) = (u32)last + 1;
+        set_step(tile, node, splat(0));
     }
     team_sync();
 }
 
 /* How far a pair would move its node from `own`. */
-INLINE vreal tile_back_up(const tile_view *tile, u32 pair, vreal own, bool stretched)
+INLINE vreal tile_back_up(const tile_view *tile, cursor pair, vreal own, bool stretched)
 {
     slot_runs runs = tile->runs[pair];
     vreal value = OF_PAIR(gap, pair) - own;
     FOR_SLOTS(runs.first, runs.inner_end,
-              value += live * WEIGHT(slot) * AT(tile->step, tile->target[slot]));
+              value += live * WEIGHT(slot) * step_of(tile, tile->target[slot]));
     return stretched ? value * runs.stretch : value;
 }
 
@@ -56,12 +71,13 @@ INLINE vreal tile_back_up(const tile_view *tile, u32 pair, vreal own, bool stret
 INLINE vreal tile_sweep(const tile_view *tile, bool stretched)
 {
     vreal change = splat(0);
-    for (u32 first = tile->first_node; first < tile->node_end; first += ROWS) {
-        u32 node = first + tile->self.row;
+    for (cursor first = tile->first_node; first < tile->node_end; first += ROWS) {
+        cursor node = first + tile->self.row;
         vreal value = splat(0);
         if (node < tile->node_end) {
-            u32 pair = tile->first_pair[node], end = OF_NODE(active_end, node);
-            vreal own = OF_NODE(step, node), move = tile_back_up(tile, pair, own, stretched);
+            cursor pair = tile->first_pair[node], end = OF_NODE(active_end, node);
+            vreal own = step_of(tile, node - tile->first_node),
+                  move = tile_back_up(tile, pair, own, stretched);
             while (++pair < end)
                 move = vmax(move, tile_back_up(tile, pair, own, stretched));
             change = vmax(change, vabs(move));
@@ -69,7 +85,7 @@ INLINE vreal tile_sweep(const tile_view *tile, bool stretched)
         }
         team_sync();
         if (node < tile->node_end)
-            OF_NODE(step, node) = value;
+            set_step(tile, node, value);
         team_sync();
     }
     return team_max(tile->self, change);
@@ -106,8 +122,8 @@ INLINE real tile_solve(const tile_view *tile, real target, u32 sweep_end, u32 *s
         if (!(largest > target && largest < DIVERGED && *sweeps < sweep_end))
             return largest;
         /* The first round only has to find out which actions matter. */
-        vreal goal = vmax(residual * (round ? 1e-5f : 0.03f), splat(target));
-        tile_begin_round(tile, residual * (round ? 4 : 0.25f));
+        vreal goal = vmax(residual * (round ? 1e-5f : 0.2f), splat(target));
+        tile_begin_round(tile, residual * (round ? 1 : 0.5f));
         slow = tile_sweep_round(tile, goal, slow, sweeps);
         if (slow)
             extrapolate_step(tile, &past);

@@ -27,6 +27,7 @@ typedef struct {
     __global vreal *step, *best; /* [node]; the best gap is the Bellman residual */
     __global vreal *history;     /* [HISTORY_ARRAYS][node], for extrapolate.h */
     __global u32 *active_end;    /* [node]: sweeps pass over the pairs from here on */
+    __local vreal *near_step;    /* [NEAR_NODES]: a copy of `step`, if the tile fits */
 } tile_view;
 
 /* Lays the scratch arrays out from `scratch`, which has room for TILE_SCRATCH. */
@@ -36,8 +37,8 @@ INLINE void tile_place(tile_view *tile, u32 first_node, u32 node_end, __global v
     tile->node_end = node_end;
     tile->first_pair_of_tile = tile->first_pair[first_node];
     tile->first_slot_of_tile = tile->runs[tile->first_pair_of_tile].first;
-    u32 nodes = node_end - first_node;
-    u32 pairs = tile->first_pair[node_end] - tile->first_pair_of_tile;
+    cursor nodes = node_end - first_node;
+    cursor pairs = tile->first_pair[node_end] - tile->first_pair_of_tile;
     tile->active_end = (__global u32 *)scratch + tile->self.column;
     tile->step = &AT(scratch, nodes) + tile->self.column;
     tile->best = &AT(tile->step, nodes);
@@ -50,8 +51,9 @@ INLINE void tile_place(tile_view *tile, u32 first_node, u32 node_end, __global v
 #define OF_NODE(array, node) AT(tile->array, (node)-tile->first_node)
 #define OF_PAIR(array, pair) AT(tile->array, (pair)-tile->first_pair_of_tile)
 #define WEIGHT(slot) AT(tile->weight, (slot)-tile->first_slot_of_tile)
+#define IS_NEAR (NEAR_NODES > 0 && tile->node_end - tile->first_node <= NEAR_NODES)
 #define FOR_MY_NODES(node)                                                                         \
-    for (u32 node = tile->first_node + tile->self.row; (node) < tile->node_end; (node) += ROWS)
+    for (cursor node = tile->first_node + tile->self.row; (node) < tile->node_end; (node) += ROWS)
 
 /* A GPU stalls at the first use of a load, so it asks for a few slots at a time. Past the end the
  * last slot is read again, with `live` at 0 in place of 1. */
@@ -59,21 +61,21 @@ INLINE void tile_place(tile_view *tile, u32 first_node, u32 node_end, __global v
 #define SLOTS_AT_ONCE (ROWS * COLUMNS > 1 ? 4U : 1U)
 #endif
 #define FOR_SLOTS(begin, end, statement)                                                           \
-    for (u32 group = (begin); group < (end); group += SLOTS_AT_ONCE)                               \
+    for (cursor group = (begin); group < (end); group += SLOTS_AT_ONCE)                            \
         UNROLLED for (u32 ahead = 0; ahead < SLOTS_AT_ONCE; ahead++)                               \
         {                                                                                          \
             bool inside = ahead == 0 || group + ahead < (end);                                     \
-            u32 slot = inside ? group + ahead : (end)-1;                                           \
+            cursor slot = inside ? group + ahead : (end)-1;                                        \
             real live = inside;                                                                    \
             statement;                                                                             \
         }
 
 /* Turns a pair's unnormalised weights into its equation. `payoff` is any reward beyond the slots'
  * own, times its weight. Nothing is subtracted, so a tiny leak keeps its digits. */
-INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
+INLINE void tile_fold_pair(const tile_view *tile, cursor pair, vreal payoff)
 {
     slot_runs runs = tile->runs[pair];
-    u32 end = tile->runs[pair + 1].first;
+    cursor end = tile->runs[pair + 1].first;
     vreal inner = splat(0), staying = splat(0), leaving = splat(0);
     FOR_SLOTS(runs.first, runs.inner_end, {
         inner += live * WEIGHT(slot);
@@ -84,11 +86,11 @@ INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
         payoff += live * WEIGHT(slot) *
                   (tile->td[slot] + tile->gamma * AT(tile->offset, tile->target[slot]));
     });
-    for (u32 slot = runs.outer_end; slot < runs.self_end; slot++) {
+    for (cursor slot = runs.outer_end; slot < runs.self_end; slot++) {
         staying += WEIGHT(slot);
         payoff += WEIGHT(slot) * tile->td[slot];
     }
-    for (u32 slot = runs.self_end; slot < end; slot++) {
+    for (cursor slot = runs.self_end; slot < end; slot++) {
         leaving += WEIGHT(slot);
         payoff += WEIGHT(slot) * tile->td[slot];
     }
@@ -101,7 +103,7 @@ INLINE void tile_fold_pair(const tile_view *tile, u32 pair, vreal payoff)
     if (tile->share)
         AT(tile->share, pair) = moving / total;
     scale *= tile->gamma;
-    for (u32 slot = runs.first; slot < runs.inner_end; slot++)
+    for (cursor slot = runs.first; slot < runs.inner_end; slot++)
         WEIGHT(slot) *= scale;
 }
 
@@ -113,8 +115,8 @@ INLINE vreal tile_take_step(const tile_view *tile)
     vreal largest = splat(0);
     FOR_MY_NODES (node) {
         vreal own = OF_NODE(step, node), best = splat(-INFINITY);
-        u32 end = tile->first_pair[node + 1];
-        for (u32 pair = tile->first_pair[node]; pair < end; pair++) {
+        cursor end = tile->first_pair[node + 1];
+        for (cursor pair = tile->first_pair[node]; pair < end; pair++) {
             slot_runs runs = tile->runs[pair];
             vreal shift = -OF_PAIR(leak, pair) * own;
             FOR_SLOTS(runs.first, runs.inner_end,
