@@ -42,7 +42,11 @@ def moments_of(
 
 
 def compare(
-    left: Moments, right: Moments, right_fourth_moment: NDArray[np.float64], solver_error: float, moves_as_one: bool,
+    left: Moments,
+    right: Moments,
+    right_fourth_moment: NDArray[np.float64],
+    solver_error: float,
+    moves_as_one: bool,
 ) -> Agreement:
     """Differences up to `solver_error`, in reward units, count for one standard error at most.
 

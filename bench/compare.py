@@ -167,7 +167,9 @@ def time_peers(
         samples = min(samples, workload.samples)
         result = in_own_process(module, "run", task, samples, options.peer_repeats, *more)
         theirs, fourth = agreement.moments_of(task.mean_q, result.power_sums, result.samples)
-        check = agreement.compare(ours, theirs, fourth, 2 * task.accuracy, task.mdp.shift_factor > 0)
+        check = agreement.compare(
+            ours, theirs, fourth, 2 * task.accuracy, task.mdp.shift_factor > 0
+        )
         kept = {key: value for key, value in vars(result).items() if key != "power_sums"}
         return {"peer": peer, "name": name, **kept, "agreement": dataclasses.asdict(check)}
 
@@ -198,7 +200,9 @@ def measure(
 
     # This run also warms the kernel cache.
     first = [*words, "--prior=observed", *[f"--device={d}" for d in (options.device or [])[:1]]]
-    summary = run_command([*first, f"--q-values={q_values}"] if workload.baseline_samples else first)
+    summary = run_command(
+        [*first, f"--q-values={q_values}"] if workload.baseline_samples else first
+    )
     gamma, accuracy = summary["settings"]["gamma"], summary["solver"]["accuracy"]
     repeats = options.repeats if summary["wall"] < LONG_RUN else 1
     ours, theirs = time_devices(words, options, repeats), []

@@ -87,7 +87,13 @@ WORKLOADS = {
         reading=("--split=State", "--open-ends=terminal"),
         analysis=("--gamma=1", "--untried=unavailable"),
     ),
-    "random": Workload(RandomMdp(1000, 4, 30), visits=300, samples=2048, baseline_samples=256, analysis=("--gamma=0.999",)),
+    "random": Workload(
+        RandomMdp(1000, 4, 30),
+        visits=300,
+        samples=2048,
+        baseline_samples=256,
+        analysis=("--gamma=0.999",),
+    ),
     "actions100": Workload(RandomMdp(200, 100, 4), samples=3072, baseline_samples=256),
     "taxi5-start": Workload(size=5, samples=100, baseline_samples=0),
     "taxi250": Workload(

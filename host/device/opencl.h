@@ -6,6 +6,7 @@
 #include "device/backends.h"
 
 #include <CL/cl.h>
+#include <limits.h>
 
 extern const char kernel_source[];
 
@@ -33,6 +34,13 @@ relq_status opencl_check(cl_int code, const char *doing, relq_error *error);
 /* Builds `source` for the device's shape. */
 relq_status opencl_compile(const opencl_device *device, const char *source, cl_program *program,
                            relq_error *error);
+
+/* The file that keeps a program, if this device's programs are kept. */
+bool opencl_cache_place(const opencl_device *device, const char *source, const char *options,
+                        char path[PATH_MAX]);
+/* Built, or NULL if the file is absent, damaged or refused by the driver. */
+cl_program opencl_cache_load(const opencl_device *device, const char *path, const char *options);
+void opencl_cache_store(cl_program program, const char *path);
 
 /* Chooses a shape that the device can run, and makes the kernels. */
 relq_status opencl_build_kernels(opencl_device *device, relq_error *error);

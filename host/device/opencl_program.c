@@ -9,18 +9,39 @@ static const char *const kernel_names[KERNEL_COUNT] = {"solve_tiles", "reduce_pa
                                                        "reduce_candidates"};
 static const kernel_shape cpu_shape = {16, 1, 1}, gpu_shape = {4, 8, 8};
 #define REDUCTION_GROUP 64U
+#define MOST_LOCAL_BYTES 32768U /* more would leave room for too few groups on a unit */
+
+/* How many nodes' steps a group keeps in local memory. A lone work-item has its cache for that. */
+static unsigned near_nodes(const opencl_device *device)
+{
+    kernel_shape shape = device->shape;
+    cl_ulong bytes = 0;
+    clGetDeviceInfo(device->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    bytes = bytes < MOST_LOCAL_BYTES ? bytes : MOST_LOCAL_BYTES;
+    unsigned room = (unsigned)(bytes / (sizeof(float) * shape.lanes * shape.columns));
+    unsigned other_uses = shape.rows + 2;
+    return shape.columns * shape.rows > 1 && room > other_uses ? room - other_uses : 0;
+}
 
 relq_status opencl_compile(const opencl_device *device, const char *source, cl_program *program,
                            relq_error *error)
 {
     char options[128];
-    snprintf(options, sizeof options,
-             "-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES=%u -DCOLUMNS=%u -DROWS=%u",
-             device->shape.lanes, device->shape.columns, device->shape.rows);
+    snprintf(
+        options, sizeof options,
+        "-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES=%u -DCOLUMNS=%u -DROWS=%u -DNEAR_NODES=%u",
+        device->shape.lanes, device->shape.columns, device->shape.rows, near_nodes(device));
+    char kept[PATH_MAX];
+    bool keeps = opencl_cache_place(device, source, options, kept);
+    *program = keeps ? opencl_cache_load(device, kept, options) : NULL;
+    if (*program)
+        return RELQ_OK;
     cl_int code;
     *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     TRY(opencl_check(code, "to take the kernels", error));
     code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
+    if (code == CL_SUCCESS && keeps)
+        opencl_cache_store(*program, kept);
     if (code == CL_SUCCESS)
         return RELQ_OK;
 

@@ -16,8 +16,17 @@ POCL_CACHE_DIR=/proc/none "$command" analyze "$table" >report
 grep Device report
 
 # Two first runs at once, on one empty cache.
-export POCL_CACHE_DIR="$folder/cache" POCL_MAX_WORK_GROUP_SIZE=1 RELQ_KERNEL_SHAPE=4,8,8
+export XDG_CACHE_HOME="$folder" POCL_CACHE_DIR="$folder/cache" POCL_MAX_WORK_GROUP_SIZE=1 RELQ_KERNEL_SHAPE=4,8,8
 "$command" analyze "$table" --q-values first.csv >first &
 "$command" analyze "$table" --q-values second.csv >second
 wait $!
 cmp first.csv second.csv
+
+# Kept programs serve without PoCL's own cache, and a damaged one is replaced.
+rm -r "$POCL_CACHE_DIR"
+"$command" analyze "$table" --q-values second.csv >second
+cmp first.csv second.csv
+for kept in relq-gpu/*.bin; do truncate --size 100 "$kept"; done
+"$command" analyze "$table" --q-values second.csv >second
+cmp first.csv second.csv
+[ -z "$(find relq-gpu -size 100c)" ]
