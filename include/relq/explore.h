@@ -7,6 +7,7 @@
 #define RELQ_MIN_MAP_SIZE 2U
 #define RELQ_MAX_TAXI_SIZE 300U
 #define RELQ_MAX_GRIDWORLD_SIZE 2000U
+#define RELQ_MAX_EXTRA_SIZE 30U             /* of a gridworld with a third variable */
 #define RELQ_MAX_SIMULATOR_PAIRS 100000000U /* states times actions */
 #define RELQ_MAX_STEPS 1000000000000000ULL  /* also visits */
 
@@ -25,6 +26,21 @@ typedef enum { RELQ_GOAL_CELL, RELQ_GOAL_LINE } relq_goal;
 
 RELQ_API relq_status relq_environment_gridworld(uint32_t size, relq_goal goal,
                                                 relq_environment **environment, relq_error *error);
+
+/* A third variable z, which the rewards do not depend on: y itself, a random value, y plus -1, 0 or
+ * 1, or y plus a random walk. */
+typedef enum {
+    RELQ_EXTRA_NONE,
+    RELQ_EXTRA_COPY,
+    RELQ_EXTRA_RANDOM,
+    RELQ_EXTRA_NOISE,
+    RELQ_EXTRA_WALK
+} relq_extra;
+
+RELQ_API relq_status relq_environment_gridworld_extra(uint32_t size, relq_goal goal,
+                                                      relq_extra extra,
+                                                      relq_environment **environment,
+                                                      relq_error *error);
 
 /* Outcomes follow the observed frequencies, and an untried action is unavailable. It points into
  * the counts, which must outlive it. */

@@ -10,6 +10,7 @@
 #include "relq/inspect.h"
 #include "relq/io.h"
 #include "relq/output.h"
+#include "relq/qtables.h"
 #include "relq/report.h"
 
 #endif
