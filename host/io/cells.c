@@ -1,7 +1,7 @@
 #include "io/cells.h"
 
 #include "base/error.h"
-#include "io/formula.h"
+#include "relq/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,8 +18,8 @@ relq_status cell_blame(const cell_reader *reader, size_t line, uint32_t column, 
 
 table_cell cell_unguarded(table_cell cell)
 {
-    bool guarded = cell.text[0] == '\'' && looks_like_formula(cell.text);
-    return (table_cell){cell.text + guarded, cell.length - guarded};
+    const char *text = relq_csv_unguarded(cell.text);
+    return (table_cell){text, cell.length - (size_t)(text - cell.text)};
 }
 
 static inline bool is_word(table_cell cell, const char *word)
@@ -87,6 +87,11 @@ relq_status cell_decimal(cell_reader *reader, const table_row *row, uint32_t col
 relq_status cell_number(cell_reader *reader, const table_row *row, uint32_t column, double *value,
                         int *digits)
 {
+    if (row_has_amount(row, column)) {
+        *value = row->amounts[column];
+        return isfinite(*value) ? RELQ_OK
+                                : CELL_REFUSE(reader, row->line, column, "the value is infinite");
+    }
     table_cell cell = row->cells[column];
     bool point_zero =
         cell.length > 2 && is_word((table_cell){cell.text + cell.length - 2, 2}, ".0");

@@ -1,5 +1,7 @@
 #include "io/formula.h"
 
+#include "relq/report.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,4 +19,9 @@ bool looks_like_formula(const char *text)
     while (*text == '\'' || *text == ' ')
         text++;
     return text[0] && text[1] && strchr("=+-@\t\r\n", text[0]) && !is_decimal(text);
+}
+
+const char *relq_csv_unguarded(const char *text)
+{
+    return text + (text[0] == '\'' && looks_like_formula(text));
 }

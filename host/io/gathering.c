@@ -1,5 +1,6 @@
 #include "io/gathering.h"
 
+#include "base/decimal_text.h"
 #include "base/error.h"
 #include "io/names.h"
 
@@ -52,10 +53,12 @@ relq_status gathering_number(gathering *work, const table_row *row, column_role 
     TRY(cell_number(&work->cells, row, column, value, digits));
     if (*value >= ranges[role].low && *value <= ranges[role].high)
         return RELQ_OK;
-    return CELL_REFUSE(&work->cells, row->line, column,
-                       "%.60s is %s; it must lie between %.3g and %.3g", row->cells[column].text,
-                       *value < 0 && ranges[role].low == 0 ? "negative" : "too large",
-                       ranges[role].low, ranges[role].high);
+    char room[DECIMAL_SIZE];
+    return CELL_REFUSE(
+        &work->cells, row->line, column, "%.60s is %s; it must lie between %.3g and %.3g",
+        row_has_amount(row, column) ? decimal_text(*value, room) : row->cells[column].text,
+        *value < 0 && ranges[role].low == 0 ? "negative" : "too large", ranges[role].low,
+        ranges[role].high);
 }
 
 relq_status gathering_reward(gathering *work, const table_row *row, double *reward)

@@ -37,13 +37,15 @@ static relq_status read_counts_file(byte_source *source, const relq_read_setting
     return status;
 }
 
-static relq_status read_once(const char *path, const relq_read_settings *settings, bool *sort,
-                             relq_counts **counts, relq_error *error)
+static relq_status read_once(const char *path, const relq_table *table,
+                             const relq_read_settings *settings, bool *sort, relq_counts **counts,
+                             relq_error *error)
 {
     byte_source *source;
-    TRY(source_open(path, &settings->progress, &source, error));
+    TRY(table ? source_wrap(table, &settings->progress, &source, error)
+              : source_open(path, &settings->progress, &source, error));
     bool is_counts_file = false;
-    relq_status status = counts_file_ahead(source, &is_counts_file, error);
+    relq_status status = table ? RELQ_OK : counts_file_ahead(source, &is_counts_file, error);
     if (status == RELQ_OK)
         status = is_counts_file ? read_counts_file(source, settings, counts, error)
                                 : table_counts_read(source, settings, sort, counts, error);
@@ -57,14 +59,28 @@ static relq_status read_once(const char *path, const relq_read_settings *setting
     return status;
 }
 
-relq_status relq_counts_read(const char *path, const relq_read_settings *settings,
-                             relq_counts **counts, relq_error *error)
+/* Reads the table, if there is one, else the path. */
+static relq_status read_counts(const char *path, const relq_table *table,
+                               const relq_read_settings *settings, relq_counts **counts,
+                               relq_error *error)
 {
     const relq_read_settings defaults = {0};
     if (!settings)
         settings = &defaults;
     *counts = NULL;
     bool sort = false;
-    relq_status status = read_once(path, settings, &sort, counts, error);
-    return sort ? read_once(path, settings, &sort, counts, error) : status;
+    relq_status status = read_once(path, table, settings, &sort, counts, error);
+    return sort ? read_once(path, table, settings, &sort, counts, error) : status;
+}
+
+relq_status relq_counts_read(const char *path, const relq_read_settings *settings,
+                             relq_counts **counts, relq_error *error)
+{
+    return read_counts(path, NULL, settings, counts, error);
+}
+
+relq_status relq_counts_from_table(const relq_table *table, const relq_read_settings *settings,
+                                   relq_counts **counts, relq_error *error)
+{
+    return read_counts(NULL, table, settings, counts, error);
 }

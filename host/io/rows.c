@@ -115,7 +115,7 @@ static void take_row(int ending, void *user)
     tokeniser *rows = user;
     if (rows->status == RELQ_OK && rows->used > rows->count)
         rows->status = rows->handler(
-            rows->user, &(table_row){rows->cells, rows->count, rows->line, rows->quoted},
+            rows->user, &(table_row){rows->cells, rows->count, rows->line, rows->quoted, NULL},
             rows->error);
     rows->line += rows->inner_ends + (ending != '\n' || !rows->after_return || rows->count);
     rows->after_return = ending == '\r';

@@ -4,6 +4,8 @@
 
 #include "relq/base.h"
 
+#include <math.h>
+
 /* Without its quotes and the spaces outside them, and followed by a zero byte. */
 typedef struct {
     const char *text;
@@ -16,7 +18,14 @@ typedef struct {
     uint32_t count;
     size_t line;        /* where it begins */
     const bool *quoted; /* [cell]; holds only while the tokeniser notes quotes */
+    /* [cell], or NULL. Unless it is NaN, it is the cell's value, and the cell has no text. */
+    const double *amounts;
 } table_row;
+
+static inline bool row_has_amount(const table_row *row, uint32_t column)
+{
+    return row->amounts && !isnan(row->amounts[column]);
+}
 
 typedef relq_status (*row_handler)(void *user, const table_row *row, relq_error *error);
 

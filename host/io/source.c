@@ -18,6 +18,7 @@ enum { BLOCK_BYTES = 1 << 18, WAIT_MILLISECONDS = 100 };
 struct byte_source {
     const char *name;
     const relq_progress *progress;
+    const relq_table *table;
     int descriptor;
     bool borrowed, ended;
     size_t file_bytes, bytes_read; /* file_bytes is 0 for a stream */
@@ -182,6 +183,30 @@ relq_status source_open(const char *path, const relq_progress *progress, byte_so
     return status;
 }
 
+relq_status source_wrap(const relq_table *table, const relq_progress *progress,
+                        byte_source **source, relq_error *error)
+{
+    byte_source *made = *source = calloc(1, sizeof *made);
+    if (!made)
+        return FAIL_MEMORY(error);
+    made->name = table->name ? table->name : "the table";
+    made->progress = progress;
+    made->table = table;
+    made->descriptor = -1;
+    made->ended = true;
+    return RELQ_OK;
+}
+
+const relq_table *source_table(const byte_source *source)
+{
+    return source->table;
+}
+
+const relq_progress *source_progress(const byte_source *source)
+{
+    return source->progress;
+}
+
 const char *source_name(const byte_source *source)
 {
     return source->name;
@@ -189,7 +214,7 @@ const char *source_name(const byte_source *source)
 
 bool source_can_reopen(const byte_source *source)
 {
-    return !source->borrowed && source->file_bytes;
+    return source->table || (!source->borrowed && source->file_bytes);
 }
 
 void source_free(byte_source *source)

@@ -3,13 +3,21 @@
 #ifndef RELQ_IO_SOURCE_H
 #define RELQ_IO_SOURCE_H
 
-#include "relq/base.h"
+#include "relq/table.h"
 
 typedef struct byte_source byte_source;
 
 /* "-" is standard input. `path` and `progress` must outlive the source. */
 relq_status source_open(const char *path, const relq_progress *progress, byte_source **source,
                         relq_error *error);
+
+/* Stands for a table in memory, which has no bytes and only table_read can read. */
+relq_status source_wrap(const relq_table *table, const relq_progress *progress,
+                        byte_source **source, relq_error *error);
+
+/* The table that it stands for, or NULL. */
+const relq_table *source_table(const byte_source *source);
+const relq_progress *source_progress(const byte_source *source);
 
 /* What messages call it. */
 const char *source_name(const byte_source *source);

@@ -34,7 +34,8 @@ static relq_status read_step(gathering *work, const table_row *row, logged_step 
     *step = (logged_step){.line = row->line, .reward = NAN, .action = RELQ_NONE};
     table_cell reward = row->cells[gathering_reward_column(work)];
     bool digit_last = reward.length && (unsigned)(reward.text[reward.length - 1] - '0') < 10;
-    bool paid = digit_last || !cell_is_missing(reward, true);
+    bool paid = digit_last || row_has_amount(row, gathering_reward_column(work)) ||
+                !cell_is_missing(reward, true);
     if (paid)
         TRY(gathering_reward(work, row, &step->reward));
     /* None is an action like any other, unless the reward is missing too. */

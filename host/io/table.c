@@ -3,6 +3,7 @@
 #include "base/c_locale.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "io/memory_table.h"
 #include "io/text.h"
 
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static relq_status take_header(table_reader *table, const table_row *row, relq_e
     }
     if (table->owner.failed)
         return FAIL_MEMORY(error);
-    table->header = (table_row){cells, row->count, row->line, NULL};
+    table->header = (table_row){cells, row->count, row->line, NULL, NULL};
     bool wants_quotes = false;
     TRY(table->visitor->begin(table->visitor->user, &table->header, table->delimiter, &wants_quotes,
                               error));
@@ -88,7 +89,7 @@ static relq_status take_row(void *user, const table_row *row, relq_error *error)
     if (row->count != table->width || !fits)
         return fail_ragged(table, row, error);
     table_row data = {row->cells + table->numbered, row->count - table->numbered, row->line,
-                      row->quoted + table->numbered};
+                      row->quoted + table->numbered, NULL};
     return table->visitor->row(table->visitor->user, &data, error);
 }
 
@@ -128,6 +129,10 @@ static relq_status stream(table_reader *table, relq_error *error)
 relq_status table_read(byte_source *source, const char *encoding, const table_visitor *visitor,
                        relq_error *error)
 {
+    if (source_table(source))
+        return encoding ? FAIL(error, RELQ_BAD_SETTING, "--encoding is for files")
+                        : memory_table_read(source_table(source), source_progress(source), visitor,
+                                            error);
     table_reader table = {.visitor = visitor};
     TRY(text_open(source, encoding, &table.decoder, error));
     table.rows = tokeniser_new();

@@ -5,6 +5,9 @@
 #include "io/header.h"
 #include "io/source.h"
 
+/* An amount is read by cell_number alone, without its digits. */
+typedef enum { USE_NONE, USE_AMOUNT, USE_TEXT } column_use;
+
 typedef struct {
     header_score score;
     /* The header is a copy, which stays valid until table_read returns. */
@@ -13,6 +16,9 @@ typedef struct {
     row_handler row;
     relq_status (*end)(void *user, relq_error *error);
     void *user;
+    /* Called after `begin`, to spare a table in memory from spelling what no one reads as text.
+     * `uses` [column] starts as USE_NONE. If NULL, every column is text. */
+    void (*mark_uses)(const void *user, column_use *uses);
 } table_visitor;
 
 /* The visitor runs in the C locale. */

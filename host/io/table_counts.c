@@ -38,6 +38,27 @@ static relq_status begin(void *user, const table_row *header, char delimiter, bo
     return RELQ_OK;
 }
 
+static void mark_text(column_use *uses, const uint32_t *columns, size_t count)
+{
+    for (size_t c = 0; c < count; c++)
+        if (columns[c] != RELQ_NONE)
+            uses[columns[c]] = USE_TEXT;
+}
+
+static void mark_uses(const void *user, column_use *uses)
+{
+    const column_plan *plan = &((const counts_reader *)user)->work.plan;
+    for (column_role role = 0; role < ROLE_TOTAL; role++)
+        if (plan_has(plan, role))
+            uses[plan->role[role]] = role == ROLE_REWARD || role == ROLE_COST || role == ROLE_COUNT
+                                         ? USE_AMOUNT
+                                         : USE_TEXT;
+    mark_text(uses, plan->state, plan->names.count);
+    mark_text(uses, plan->next, plan->names.count);
+    mark_text(uses, plan->episode.items, plan->episode.count);
+    mark_text(uses, plan->streams.items, plan->streams.count);
+}
+
 static relq_status take_row(void *user, const table_row *row, relq_error *error)
 {
     (void)error;
@@ -68,7 +89,7 @@ relq_status table_counts_read(byte_source *source, const relq_read_settings *set
         .work = {.settings = settings, .name = source_name(source), .error = error},
         .sort = *sort || !source_can_reopen(source),
         .counts = counts};
-    table_visitor visitor = {score, begin, take_row, end, &reader};
+    table_visitor visitor = {score, begin, take_row, end, &reader, mark_uses};
     relq_status status = table_read(source, settings->encoding, &visitor, error);
     *sort = reader.steps.needs_sort;
     steps_free(&reader.steps);

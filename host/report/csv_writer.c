@@ -1,9 +1,9 @@
 #include "report/csv_writer.h"
 
 #include "base/c_locale.h"
+#include "base/decimal_text.h"
 #include "io/formula.h"
 #include "model/counts.h"
-#include "report/decimal.h"
 #include "report/stream.h"
 
 #include <math.h>

@@ -12,5 +12,6 @@
 #include "relq/output.h"
 #include "relq/qtables.h"
 #include "relq/report.h"
+#include "relq/table.h"
 
 #endif

@@ -92,6 +92,10 @@ RELQ_API relq_status relq_report_devices_json(const relq_device_info *devices,
                                               const relq_error *checks, size_t count, FILE *stream,
                                               relq_error *error);
 
+/* A name or label from a CSV report, past the apostrophe that keeps a spreadsheet from running it.
+ */
+RELQ_API const char *relq_csv_unguarded(const char *text);
+
 /* Writes control characters and broken UTF-8 as "\x1b". Messages and warnings quote users' labels,
  * so they reach a terminal through this. */
 RELQ_API void relq_print_escaped(const char *text, FILE *stream);

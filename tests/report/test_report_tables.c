@@ -1,4 +1,4 @@
-#include "report/decimal.h"
+#include "base/decimal_text.h"
 #include "report/fixture.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* Doubles as text that reads back exactly, without the cost of printf for each of millions. */
-#ifndef RELQ_REPORT_DECIMAL_H
-#define RELQ_REPORT_DECIMAL_H
+#ifndef RELQ_BASE_DECIMAL_TEXT_H
+#define RELQ_BASE_DECIMAL_TEXT_H
 
 #define DECIMAL_SIZE 32
 

@@ -1,4 +1,4 @@
-#include "report/decimal.h"
+#include "base/decimal_text.h"
 
 #include <math.h>
 #include <stdint.h>
