@@ -2,6 +2,7 @@
 #ifndef RELQ_RELQ_H
 #define RELQ_RELQ_H
 
+#include "relq/abstract.h"
 #include "relq/analysis.h"
 #include "relq/base.h"
 #include "relq/counts.h"
