@@ -1,4 +1,4 @@
-# Joins the files in SOURCES, in order, into the C string `kernel_source` in OUTPUT. Their own
+# Joins the files in SOURCES, in order, into the C string NAME in NAME.c. Their own
 # includes are dropped, for a driver has no folder to look in; #line keeps its messages useful.
 set(text "")
 foreach(source IN LISTS SOURCES)
@@ -9,4 +9,4 @@ foreach(source IN LISTS SOURCES)
 endforeach()
 string(HEX "${text}" bytes)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-file(WRITE ${OUTPUT} "const char kernel_source[] = {${bytes}0};\n")
+file(WRITE ${NAME}.c "const char ${NAME}[] = {${bytes}0};\n")

@@ -27,6 +27,8 @@ typedef struct {
     const cpu_device *own;
     kernel_id kernel;
     const launch_record *launch;
+    table_kernel table_kernel; /* these two in place of those */
+    const table_launch *table_launch;
     uint32_t width, turn_size, turns_a_row, turns;
     atomic_uint taken;
 } cpu_launch;
@@ -122,8 +124,12 @@ static void *take_turns(void *shared)
         uint32_t begin = turn % work->turns_a_row * work->turn_size;
         uint32_t end =
             work->width - begin < work->turn_size ? work->width : begin + work->turn_size;
-        work->own->kernels->run(work->kernel, work->launch, work->own->buffers, begin, end,
-                                turn / work->turns_a_row);
+        if (work->table_launch)
+            work->own->kernels->run_table(work->table_kernel, work->table_launch,
+                                          work->own->buffers, turn);
+        else
+            work->own->kernels->run(work->kernel, work->launch, work->own->buffers, begin, end,
+                                    turn / work->turns_a_row);
     }
 #ifdef __x86_64__
     _mm_setcsr(mode);
@@ -132,22 +138,48 @@ static void *take_turns(void *shared)
 }
 
 /* The caller works too, so a thread that cannot be made costs only time. */
+static void share_out(const relq_device *device, cpu_launch *work, uint32_t height)
+{
+    work->turns_a_row = (work->width + work->turn_size - 1) / work->turn_size;
+    work->turns = work->turns_a_row * height;
+    pthread_t threads[MOST_THREADS];
+    uint32_t helpers = 0;
+    while (helpers + 1 < device->traits.info.compute_units && helpers + 1 < work->turns &&
+           pthread_create(&threads[helpers], NULL, take_turns, work) == 0)
+        helpers++;
+    take_turns(work);
+    while (helpers)
+        pthread_join(threads[--helpers], NULL);
+}
+
 static relq_status cpu_run(relq_device *device, kernel_id kernel, const launch_record *launch,
                            uint32_t width, uint32_t height, relq_error *error)
 {
     (void)error;
     cpu_launch work = {.own = device->state, .kernel = kernel, .launch = launch, .width = width};
     work.turn_size = kernel == KERNEL_SOLVE ? 1 : ITEMS_A_TURN;
-    work.turns_a_row = (width + work.turn_size - 1) / work.turn_size;
-    work.turns = work.turns_a_row * height;
-    pthread_t threads[MOST_THREADS];
-    uint32_t helpers = 0;
-    while (helpers + 1 < device->traits.info.compute_units && helpers + 1 < work.turns &&
-           pthread_create(&threads[helpers], NULL, take_turns, &work) == 0)
-        helpers++;
-    take_turns(&work);
-    while (helpers)
-        pthread_join(threads[--helpers], NULL);
+    share_out(device, &work, height);
+    return RELQ_OK;
+}
+
+static relq_status cpu_start_tables(relq_device *device, relq_error *error)
+{
+    (void)error;
+    device->traits.table_lanes = ((const cpu_device *)device->state)->kernels->lanes;
+    device->traits.table_team = 1;
+    return RELQ_OK;
+}
+
+static relq_status cpu_run_table(relq_device *device, table_kernel kernel,
+                                 const table_launch *launch, uint32_t groups, relq_error *error)
+{
+    (void)error;
+    cpu_launch work = {.own = device->state,
+                       .table_kernel = kernel,
+                       .table_launch = launch,
+                       .width = groups,
+                       .turn_size = 1};
+    share_out(device, &work, 1);
     return RELQ_OK;
 }
 
@@ -163,9 +195,9 @@ static void cpu_stop(relq_device *device)
     (void)device;
 }
 
-static const device_backend cpu_backend = {cpu_start,  cpu_allocate, cpu_clear,
-                                           cpu_write,  cpu_read,     cpu_run,
-                                           cpu_finish, cpu_release,  cpu_stop};
+static const device_backend cpu_backend = {cpu_start, cpu_allocate,     cpu_clear,    cpu_write,
+                                           cpu_read,  cpu_run,          cpu_finish,   cpu_release,
+                                           cpu_stop,  cpu_start_tables, cpu_run_table};
 
 found_device cpu_find(void)
 {

@@ -1,8 +1,10 @@
 /* CMake compiles this file several times, with LANES, VARIANT and the instruction set's flags. */
 #include "device/cpu_kernels.h"
 
+#include "kernels/qlearn.cl"
 #include "kernels/reduce.cl"
 #include "kernels/solve.cl"
+#include "kernels/vrl.cl"
 
 #define ARGUMENTS                                                                                  \
     shared, buffers[BUFFER_MODEL], buffers[BUFFER_TALLIES], buffers[BUFFER_VALUES],                \
@@ -22,4 +24,19 @@ static void run(kernel_id kernel, const launch_record *launch, void *const buffe
     }
 }
 
-const cpu_kernels VARIANT = {INSTRUCTIONS, LANES, run};
+static void run_table(table_kernel kernel, const table_launch *launch,
+                      void *const buffers[BUFFER_COUNT], uint32_t group)
+{
+    const table_launch shared = *launch;
+    const u32 item[] = {group, 0};
+    if (kernel == LEARN_PLAIN)
+        learn_plain(ARGUMENTS);
+    else if (kernel == LEARN_PULLED)
+        learn_pulled(ARGUMENTS);
+    else if (kernel == SUM_LINES)
+        sum_lines(ARGUMENTS);
+    else
+        rank_actions(ARGUMENTS);
+}
+
+const cpu_kernels VARIANT = {INSTRUCTIONS, LANES, run, run_table};

@@ -3,6 +3,7 @@
 #define RELQ_DEVICE_DEVICE_H
 
 #include "kernels/records.h"
+#include "kernels/table_records.h"
 #include "relq/device.h"
 
 #include <pthread.h>
@@ -21,16 +22,33 @@ typedef enum {
 
 typedef enum { KERNEL_SOLVE, KERNEL_PAIRS, KERNEL_CANDIDATES, KERNEL_COUNT } kernel_id;
 
+/* The Q-table kernels, and what they keep in the same buffers (kernels/table_arguments.h). */
+typedef enum {
+    LEARN_PLAIN,
+    LEARN_PULLED,
+    SUM_LINES,
+    RANK_ACTIONS,
+    TABLE_KERNEL_COUNT
+} table_kernel;
+#define BUFFER_WORLD BUFFER_MODEL
+#define BUFFER_LINES BUFFER_TALLIES
+#define BUFFER_TABLES BUFFER_VALUES
+#define BUFFER_RANKS BUFFER_SCRATCH
+#define BUFFER_RUNS BUFFER_JOBS
+#define BUFFER_VISITS BUFFER_JOBS_TAKEN
+
 typedef struct {
     relq_device_info info;
-    uint32_t block;        /* samples that a group solves together */
-    uint32_t groups;       /* of the solver, to fill the device */
-    uint32_t least_sweeps; /* that a job may do in one launch, however large its tile */
-    uint32_t most_items;   /* in one launch of a reduction */
-    uint64_t most_bytes;   /* in one buffer */
-    uint64_t batch_bytes;  /* of values, for a batch to run at its best */
-    const char *notice;    /* why this device stands in for a better one, or NULL */
-    bool trusted;          /* it has passed the known-answer check */
+    uint32_t block;                   /* samples that a group solves together */
+    uint32_t groups;                  /* of the solver, to fill the device */
+    uint32_t least_sweeps;            /* that a job may do in one launch, however large its tile */
+    uint32_t most_items;              /* in one launch of a reduction */
+    uint64_t most_bytes;              /* in one buffer */
+    uint64_t batch_bytes;             /* of values, for a batch to run at its best */
+    const char *notice;               /* why this device stands in for a better one, or NULL */
+    bool trusted;                     /* it has passed the known-answer check */
+    uint32_t table_lanes, table_team; /* of the Q-table kernels; 0 until they are started */
+    bool tables_trusted;
 } device_traits;
 
 /* Commands run in order. Any of them may fail with RELQ_NO_MEMORY, for drivers allocate late. */
@@ -50,6 +68,9 @@ typedef struct {
     void (*release)(relq_device *device, buffer_id buffer);
     /* Frees what `state` holds, however far the start got. */
     void (*stop)(relq_device *device);
+    relq_status (*start_tables)(relq_device *device, relq_error *error);
+    relq_status (*launch_table)(relq_device *device, table_kernel kernel,
+                                const table_launch *launch, uint32_t groups, relq_error *error);
 } device_backend;
 
 /* Only device_ready may be used until it has succeeded. */

@@ -73,20 +73,27 @@ static relq_status opencl_read(relq_device *device, buffer_id buffer, void *data
                         "to give its results", error);
 }
 
+relq_status opencl_enqueue(const opencl_device *device, cl_kernel kernel, const void *record,
+                           size_t record_bytes, size_t group_size, size_t groups, size_t height,
+                           relq_error *error)
+{
+    cl_int code = clSetKernelArg(kernel, 0, record_bytes, record);
+    for (cl_uint buffer = 0; buffer < BUFFER_COUNT && code == CL_SUCCESS; buffer++)
+        code = clSetKernelArg(kernel, buffer + 1, sizeof(cl_mem), &device->buffers[buffer]);
+    size_t local[] = {group_size, 1}, global[] = {groups * group_size, height};
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(device->queue, kernel, 2, NULL, global, local, 0, NULL, NULL);
+    return opencl_check(code, "to run a kernel", error);
+}
+
 static relq_status opencl_launch(relq_device *device, kernel_id kernel, const launch_record *launch,
                                  uint32_t width, uint32_t height, relq_error *error)
 {
     opencl_device *own = device->state;
-    cl_kernel handle = own->kernels[kernel];
-    cl_int code = clSetKernelArg(handle, 0, sizeof *launch, launch);
-    for (cl_uint buffer = 0; buffer < BUFFER_COUNT && code == CL_SUCCESS; buffer++)
-        code = clSetKernelArg(handle, buffer + 1, sizeof(cl_mem), &own->buffers[buffer]);
     size_t group = own->group_sizes[kernel];
     size_t groups = kernel == KERNEL_SOLVE ? width : (width + group - 1) / group;
-    size_t local[] = {group, 1}, global[] = {groups * group, height};
-    if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(own->queue, handle, 2, NULL, global, local, 0, NULL, NULL);
-    return opencl_check(code, "to run a kernel", error);
+    return opencl_enqueue(own, own->kernels[kernel], launch, sizeof *launch, group, groups, height,
+                          error);
 }
 
 static relq_status opencl_finish(relq_device *device, relq_error *error)
@@ -144,12 +151,14 @@ static void opencl_stop(relq_device *device)
 {
     opencl_device *own = device->state;
     opencl_release_kernels(own);
+    opencl_release_tables(own);
     if (own->queue)
         clReleaseCommandQueue(own->queue);
     if (own->context)
         clReleaseContext(own->context);
 }
 
-const device_backend opencl_backend = {opencl_start,  opencl_allocate, opencl_clear,
-                                       opencl_write,  opencl_read,     opencl_launch,
-                                       opencl_finish, opencl_release,  opencl_stop};
+const device_backend opencl_backend = {opencl_start,        opencl_allocate,    opencl_clear,
+                                       opencl_write,        opencl_read,        opencl_launch,
+                                       opencl_finish,       opencl_release,     opencl_stop,
+                                       opencl_start_tables, opencl_launch_table};

@@ -8,7 +8,7 @@
 #include <CL/cl.h>
 #include <limits.h>
 
-extern const char kernel_source[];
+extern const char kernel_source[], table_kernel_source[];
 
 /* The build parameters of kernels/lanes.h. */
 typedef struct {
@@ -23,6 +23,8 @@ typedef struct {
     cl_program program;
     cl_kernel kernels[KERNEL_COUNT];
     size_t group_sizes[KERNEL_COUNT];
+    cl_program table_program;
+    cl_kernel table_kernels[TABLE_KERNEL_COUNT];
     cl_mem buffers[BUFFER_COUNT];
     bool processor;
     void *backing[BUFFER_COUNT]; /* of a processor's buffers, so that they lie on huge pages */
@@ -45,5 +47,21 @@ void opencl_cache_store(cl_program program, const char *path);
 /* Chooses a shape that the device can run, and makes the kernels. */
 relq_status opencl_build_kernels(opencl_device *device, relq_error *error);
 void opencl_release_kernels(opencl_device *device);
+
+/* Leaves each kernel's limit on a group in `limits`. */
+relq_status opencl_make_kernels(const opencl_device *device, cl_program program,
+                                const char *const *names, int count, cl_kernel *kernels,
+                                size_t *limits, relq_error *error);
+void opencl_drop_program(cl_program *program, cl_kernel *kernels, int count);
+
+/* Passes the record and then every buffer. */
+relq_status opencl_enqueue(const opencl_device *device, cl_kernel kernel, const void *record,
+                           size_t record_bytes, size_t group_size, size_t groups, size_t height,
+                           relq_error *error);
+
+relq_status opencl_start_tables(relq_device *device, relq_error *error);
+relq_status opencl_launch_table(relq_device *device, table_kernel kernel,
+                                const table_launch *launch, uint32_t groups, relq_error *error);
+void opencl_release_tables(opencl_device *device);
 
 #endif

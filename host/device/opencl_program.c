@@ -82,19 +82,27 @@ static relq_status choose_shape(opencl_device *device, relq_error *error)
     return RELQ_OK;
 }
 
+relq_status opencl_make_kernels(const opencl_device *device, cl_program program,
+                                const char *const *names, int count, cl_kernel *kernels,
+                                size_t *limits, relq_error *error)
+{
+    for (int k = 0; k < count; k++) {
+        cl_int code;
+        kernels[k] = clCreateKernel(program, names[k], &code);
+        TRY(opencl_check(code, "to make a kernel", error));
+        code = clGetKernelWorkGroupInfo(kernels[k], device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                        sizeof(size_t), &limits[k], NULL);
+        TRY(opencl_check(code, "to describe a kernel", error));
+    }
+    return RELQ_OK;
+}
+
 /* Leaves each kernel's limit on a group in `group_sizes`. */
 static relq_status make_kernels(opencl_device *device, relq_error *error)
 {
     TRY(opencl_compile(device, kernel_source, &device->program, error));
-    for (int k = 0; k < KERNEL_COUNT; k++) {
-        cl_int code;
-        device->kernels[k] = clCreateKernel(device->program, kernel_names[k], &code);
-        TRY(opencl_check(code, "to make a kernel", error));
-        code = clGetKernelWorkGroupInfo(device->kernels[k], device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                                        sizeof(size_t), &device->group_sizes[k], NULL);
-        TRY(opencl_check(code, "to describe a kernel", error));
-    }
-    return RELQ_OK;
+    return opencl_make_kernels(device, device->program, kernel_names, KERNEL_COUNT, device->kernels,
+                               device->group_sizes, error);
 }
 
 relq_status opencl_build_kernels(opencl_device *device, relq_error *error)
@@ -119,14 +127,19 @@ relq_status opencl_build_kernels(opencl_device *device, relq_error *error)
     return RELQ_OK;
 }
 
+void opencl_drop_program(cl_program *program, cl_kernel *kernels, int count)
+{
+    for (int k = 0; k < count; k++) {
+        if (kernels[k])
+            clReleaseKernel(kernels[k]);
+        kernels[k] = NULL;
+    }
+    if (*program)
+        clReleaseProgram(*program);
+    *program = NULL;
+}
+
 void opencl_release_kernels(opencl_device *device)
 {
-    for (int k = 0; k < KERNEL_COUNT; k++) {
-        if (device->kernels[k])
-            clReleaseKernel(device->kernels[k]);
-        device->kernels[k] = NULL;
-    }
-    if (device->program)
-        clReleaseProgram(device->program);
-    device->program = NULL;
+    opencl_drop_program(&device->program, device->kernels, KERNEL_COUNT);
 }
