@@ -41,9 +41,9 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libxxhash jansson)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-# Each call makes NAME.c, which holds the source of one OpenCL program.
-function(embed_kernels name)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/kernels/ OUTPUT_VARIABLE sources)
+# Makes NAME.c, which holds the listed files of FOLDER as one string.
+function(embed name folder)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/ OUTPUT_VARIABLE sources)
   add_custom_command(
     OUTPUT ${name}.c
     COMMAND ${CMAKE_COMMAND} "-DSOURCES=${sources}" -DNAME=${name}
@@ -51,14 +51,18 @@ function(embed_kernels name)
     DEPENDS ${sources} kernels/embed.cmake
     VERBATIM)
 endfunction()
-embed_kernels(kernel_source records.h lanes_opencl.h lanes.h arguments.h random.h tile.h extrapolate.h solve.h
-              sample.h solve.cl reduce.cl)
-embed_kernels(table_kernel_source records.h lanes_opencl.h lanes.h arguments.h random.h
-              table_records.h table_arguments.h nrl.h qlearn.cl vrl.cl)
+embed(kernel_source kernels records.h lanes_opencl.h lanes.h arguments.h random.h tile.h extrapolate.h solve.h
+      sample.h solve.cl reduce.cl)
+embed(table_kernel_source kernels records.h lanes_opencl.h lanes.h arguments.h random.h
+      table_records.h table_arguments.h nrl.h qlearn.cl vrl.cl)
+embed(page_styles host/report/page styles.css)
+embed(page_script host/report/page dom.js charts.js map_model.js map_canvas.js map.js analysis.js
+      main.js)
 
 file(GLOB library_sources CONFIGURE_DEPENDS host/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/host/(cli/[^/]*|mpi/[^/]*|device/cpu_kernels.c)$")
-add_library(relq STATIC ${library_sources} kernel_source.c table_kernel_source.c)
+add_library(relq STATIC ${library_sources} kernel_source.c table_kernel_source.c page_styles.c
+                        page_script.c)
 target_include_directories(relq PUBLIC include PRIVATE host .)
 target_compile_definitions(relq PRIVATE RELQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(relq PRIVATE PkgConfig::LIBRARIES ${CSV_LIBRARY} OpenCL::OpenCL

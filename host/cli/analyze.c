@@ -3,16 +3,18 @@
 #include "console.h"
 #include "outputs.h"
 #include "reading.h"
+#include "relq/html.h"
 
 #include <string.h>
 #include <unistd.h>
 
-enum { CONTEXTS, Q_VALUES, JSON };
+enum { CONTEXTS, Q_VALUES, JSON, HTML };
 
 typedef struct {
     relq_read_settings reading;
     relq_analysis_settings settings;
     relq_text_settings text;
+    relq_html_settings html;
     word_list ignore, show;
     const char *device;
     output_set outputs;
@@ -78,6 +80,8 @@ static option_group output_options(analyze_job *job)
              .text = &items[CONTEXTS].path},
             {"q-values", "FILE", "each tried pair's Q, as CSV", .text = &items[Q_VALUES].path},
             {"json", "FILE", "the settings and the summary", .text = &items[JSON].path},
+            {"html", "FILE", "a page with the answer and maps to explore",
+             .text = &items[HTML].path},
         }};
 }
 
@@ -112,6 +116,11 @@ static relq_status write_json(const void *job, FILE *stream, relq_error *error)
     return relq_report_json(analysis_of(job), stream, error);
 }
 
+static relq_status write_html(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_html(analysis_of(job), &((const analyze_job *)job)->html, stream, error);
+}
+
 static void run(analyze_job *job, const char *path)
 {
     relq_error error;
@@ -143,7 +152,8 @@ void command_analyze(int argc, const char **argv)
     analyze_job job = {.settings = relq_analysis_defaults(),
                        .outputs = {.items = {[CONTEXTS] = {"--contexts", .write = write_contexts},
                                              [Q_VALUES] = {"--q-values", .write = write_q_values},
-                                             [JSON] = {"--json", .write = write_json}},
+                                             [JSON] = {"--json", .write = write_json},
+                                             [HTML] = {"--html", .write = write_html}},
                                    .write_text = write_text}};
     command_line line = {
         "DATA", about, examples,
@@ -154,6 +164,7 @@ void command_analyze(int argc, const char **argv)
     job.settings.ignore_count = job.ignore.count;
     job.text.show = job.show.items;
     job.text.show_count = job.show.count;
+    job.html = (relq_html_settings){line.operand, argv, (size_t)argc, &job.text};
     run(&job, line.operand);
     options_free(&line);
 }

@@ -10,11 +10,11 @@
 /* Blue against orange, which also differ in lightness. */
 static const struct {
     char mark;
-    const char *colour, *meaning;
+    const char *colour;
 } styles[] = {
-    [RELQ_IRRELEVANT] = {'=', "\033[38;5;231;48;5;25m", "one action serves all its states"},
-    [RELQ_RELEVANT] = {'!', "\033[38;5;16;48;5;214m", "its states need different actions"},
-    [RELQ_UNDECIDED] = {'?', "\033[38;5;16;48;5;250m", "the data does not settle it"},
+    [RELQ_IRRELEVANT] = {'=', "\033[38;5;231;48;5;25m"},
+    [RELQ_RELEVANT] = {'!', "\033[38;5;16;48;5;214m"},
+    [RELQ_UNDECIDED] = {'?', "\033[38;5;16;48;5;250m"},
 };
 
 static void print_marked(const layout *plan, const char *score, relq_verdict verdict)
@@ -133,7 +133,7 @@ static void print_legend(const layout *plan)
         fputs("  ", out->stream);
         print_marked(plan, "", order[i]);
         page_paragraph(&beside_mark, " ", "%s: %s", verdict_word(order[i]),
-                       styles[order[i]].meaning);
+                       verdict_meaning(order[i]));
     }
     page_paragraph(out, "  . ", "no context: fewer than two states in the data");
     page_paragraph(out, "  ", "%s",

@@ -95,6 +95,22 @@ json_t *state_json(const relq_counts *counts, uint32_t state)
     return labels;
 }
 
+json_t *coverage_json(const relq_counts *counts, const relq_coverage *coverage)
+{
+    bool known = counts->known_model;
+    return json_pack(
+        "{so so so so so so so}", "possible_states", as_amount(coverage->possible_states),
+        "end_states", as_exact(coverage->end_states), "open_example",
+        coverage->open_states ? state_json(counts, coverage->open_example) : json_null(),
+        "untried_pairs", as_exact(coverage->untried_pairs), "states_with_untried",
+        as_exact(coverage->partial_states), "pairs_seen_once",
+        known ? json_null() : as_exact(coverage->pairs_seen_once), "visits",
+        known ? json_null()
+              : json_pack("{so so so}", "least", as_amount(coverage->least_visits), "median",
+                          as_amount(coverage->median_visits), "most",
+                          as_amount(coverage->most_visits)));
+}
+
 json_t *contexts_json(const relq_counts *counts, const relq_test *test)
 {
     return json_pack("{so so so so}", "ignored", as_text(test->name), "variables",

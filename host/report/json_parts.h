@@ -22,6 +22,7 @@ json_t *with_key(json_t *object, const char *key, json_t *value);
 json_t *names_json(const relq_counts *counts, const bool *mask);
 json_t *state_json(const relq_counts *counts, uint32_t state);
 json_t *data_json(const relq_counts *counts, double observations);
+json_t *coverage_json(const relq_counts *counts, const relq_coverage *coverage);
 /* What is known of a test before any verdict. */
 json_t *contexts_json(const relq_counts *counts, const relq_test *test);
 json_t *scarcity_json(const relq_counts *counts, const relq_scarcity *scarcity);

@@ -2,6 +2,7 @@
 
 #include "analysis/inspect.h"
 #include "report/view.h"
+#include "report/words.h"
 
 #include <string.h>
 
@@ -112,18 +113,11 @@ static void print_relevant(const page *out, const relq_counts *counts, const rel
 
 static void print_undecided(const page *out, const relq_test *test)
 {
-    static const char *const causes[] = {
-        [RELQ_REASON_UNTRIED] = "untried actions",
-        [RELQ_REASON_FEW_VISITS] = "too few visits",
-        [RELQ_REASON_NEAR_TIE] = "a loss close to the tolerance",
-        [RELQ_REASON_ACCUMULATED_LOSS] = "small losses that add up",
-        [RELQ_REASON_FEW_SAMPLES] = "too few samples",
-    };
-    _Static_assert(sizeof causes / sizeof *causes == RELQ_REASON_COUNT, "a reason has no words");
     phrase reasons = {0};
     for (int r = RELQ_REASON_NONE + 1; r < RELQ_REASON_COUNT; r++)
         if (test->reason_counts[r])
-            phrase_list(&reasons, "%s with %s", NUMBER(test->reason_counts[r]), causes[r]);
+            phrase_list(&reasons, "%s with %s", NUMBER(test->reason_counts[r]),
+                        reason_cause((relq_reason)r));
     if (reasons.length)
         page_paragraph(out, "  undecided   ", "%s.", reasons.text);
     if (test->lone_contexts)
@@ -163,6 +157,11 @@ void summary_print_tests(const page *out, const relq_analysis *analysis, bool ex
         print_relevant(out, analysis->counts, listed.tests[t]);
         print_undecided(out, listed.tests[t]);
     }
+    summary_print_untestable(out, analysis, explained);
+}
+
+void summary_print_untestable(const page *out, const relq_analysis *analysis, bool explained)
+{
     print_untestable(out, analysis, true,
                      "has one value wherever an action was tried, so there is nothing to compare.");
     if (!explained)

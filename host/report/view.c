@@ -193,17 +193,34 @@ static uint32_t best_axis(const view *chosen, uint32_t taken)
     return axis;
 }
 
+static void choose_axes(view *chosen)
+{
+    uint32_t first = best_axis(chosen, RELQ_NONE), second = best_axis(chosen, first);
+    chosen->axes[DOWN] = first < second ? first : second;
+    chosen->axes[ACROSS] = first < second ? second : first;
+}
+
 relq_status view_choose(view *chosen, arena *owner, const relq_analysis *analysis,
                         const relq_text_settings *settings, relq_error *error)
 {
     TRY(read_request(chosen, owner, analysis->counts, settings, error));
     TRY(choose_test(chosen, analysis, error));
-    if (chosen->test && !settings->axes) {
-        uint32_t first = best_axis(chosen, RELQ_NONE), second = best_axis(chosen, first);
-        chosen->axes[DOWN] = first < second ? first : second;
-        chosen->axes[ACROSS] = first < second ? second : first;
-    }
+    if (chosen->test && !settings->axes)
+        choose_axes(chosen);
     return RELQ_OK;
+}
+
+view view_for_test(const view *chosen, const relq_test *test)
+{
+    view turned = *chosen;
+    turned.test = test;
+    bool suits = named_but_ignored(chosen, test) == RELQ_NONE;
+    if (!suits)
+        turned.filter_count = 0;
+    uint32_t down = chosen->axes[DOWN];
+    if (!suits || down == RELQ_NONE || !chosen->named[down])
+        choose_axes(&turned);
+    return turned;
 }
 
 uint32_t view_filter_of(const view *chosen, uint32_t state)

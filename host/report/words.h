@@ -26,6 +26,29 @@ static inline const char *reason_word(relq_reason reason)
     return words[reason];
 }
 
+/* The same two, for a person. */
+static inline const char *verdict_meaning(relq_verdict verdict)
+{
+    static const char *const meanings[] = {[RELQ_UNDECIDED] = "the data does not settle it",
+                                           [RELQ_IRRELEVANT] = "one action serves all its states",
+                                           [RELQ_RELEVANT] = "its states need different actions"};
+    return meanings[verdict];
+}
+
+static inline const char *reason_cause(relq_reason reason)
+{
+    static const char *const causes[] = {
+        [RELQ_REASON_NONE] = "",
+        [RELQ_REASON_UNTRIED] = "untried actions",
+        [RELQ_REASON_FEW_VISITS] = "too few visits",
+        [RELQ_REASON_NEAR_TIE] = "a loss close to the tolerance",
+        [RELQ_REASON_ACCUMULATED_LOSS] = "small losses that add up",
+        [RELQ_REASON_FEW_SAMPLES] = "too few samples",
+    };
+    _Static_assert(sizeof causes / sizeof *causes == RELQ_REASON_COUNT, "a reason has no words");
+    return causes[reason];
+}
+
 static inline const char *prior_word(relq_prior prior)
 {
     return prior == RELQ_PRIOR_OBSERVED ? "observed" : "auto";

@@ -8,6 +8,7 @@
 #include "relq/counts.h"
 #include "relq/device.h"
 #include "relq/explore.h"
+#include "relq/html.h"
 #include "relq/inspect.h"
 #include "relq/io.h"
 #include "relq/output.h"

@@ -1,0 +1,21 @@
+/* Results as one HTML file that needs nothing else, not even a network. */
+#ifndef RELQ_HTML_H
+#define RELQ_HTML_H
+
+#include "relq/report.h"
+
+/* Zeroed fields are the defaults, and any page accepts NULL in its place. */
+typedef struct {
+    const char *title;          /* what the data is called */
+    const char *const *command; /* the words after "relq-gpu" that made the result */
+    size_t command_count;
+    const relq_text_settings *view; /* its `axes` and `show` choose the map that opens */
+} relq_html_settings;
+
+/* The answer, a map of each test's verdicts, the data's coverage and the settings. Its size is
+ * bounded: where contexts are too many, neighbours share a cell, and the page says so. */
+RELQ_API relq_status relq_report_html(const relq_analysis *analysis,
+                                      const relq_html_settings *settings, FILE *stream,
+                                      relq_error *error);
+
+#endif
