@@ -12,8 +12,8 @@ function splitInWords(map, { index, inside, outside }) {
   const values = listed((direct ? inside : outside).labels.map(named), "or");
   return [outside.irrelevant ? "Mostly where " : "Only where ", named(map.variables[index].name),
     direct ? " is " : " is not ", values,
-    `: in ${number(inside.irrelevant)} of those ${number(inside.all)}, and in ` +
-    `${number(outside.irrelevant)} of the other ${number(outside.all)}. `];
+    ` (${number(inside.irrelevant)} of ${number(inside.all)} there, ` +
+    `${number(outside.irrelevant)} of ${number(outside.all)} elsewhere). `];
 }
 
 function analysisAnswer(tests, opening) {
@@ -29,15 +29,13 @@ function analysisAnswer(tests, opening) {
       ? ["The data does not show that ", subject, " can be ignored anywhere."]
       : ["There is no context in which ", subject, " can be ignored."] };
   }
-  const rest = [test.relevant > 0 && `it matters in ${count(test.relevant, "context")}`,
-    test.undecided > 0 && `the data does not settle ${count(test.undecided, "context")}`];
-  const others = rest.filter(Boolean).join(", and ");
   return {
     headline: [named(test.ignored), " can be ignored in ", test.irrelevant === test.contexts
-      ? "every context that the data holds."
+      ? "every context that could be tested."
       : `${number(test.irrelevant)} of ${count(test.contexts, "context")}.`],
     lead: [test === opening.test && opening.split && splitInWords(opening.map, opening.split),
-      others && `Elsewhere, ${others}. `,
+      test.relevant > 0 && `It matters in ${count(test.relevant, "context")}. `,
+      test.undecided > 0 && `The data leaves ${number(test.undecided)} undecided. `,
       test.lone_contexts > 0 && `A further ${count(test.lone_contexts, "context")} had a single ` +
         "state, which is no evidence. ",
       test.loss !== null && "Acting on all its irrelevant verdicts loses " +
@@ -84,7 +82,7 @@ function mapSections(tests, entries, words) {
     holder.replaceChildren(entry.view.node, note(testInWords(entry.test, words)));
     if (holder.isConnected) entry.view.draw();
   };
-  const picker = choice("Where can it ignore", entries.map(({ test }, i) => [i, test.ignored]), 0,
+  const picker = choice("Map of", entries.map(({ test }, i) => [i, test.ignored]), 0,
     open);
   const maps = html("section", { id: "maps" }, html("h2", { class: "picker" }, picker), holder);
   open(0);
@@ -119,20 +117,28 @@ function coverageSection({ data }, { coverage, visits }) {
       histogram(rows))));
 }
 
+// Lines of the text report, whose bullets and indents become the page's.
+function prose(lines) {
+  return lines.filter(Boolean).map((line) => {
+    const [, indent, bullet, text] = /^( *)(- )?(.*)$/s.exec(line);
+    return html("p", { class: bullet ? "bullet" : indent.length > 2 ? "item" : "" }, text);
+  });
+}
+
 function analysisPage(summary, figures) {
   const entries = figures.maps.map((stored) => {
     const [map, test] = [readMap(stored), summary.tests[stored.test]];
     return { map, test, split: map.held === test.contexts && findSplit(map) };
   });
   const [adviceTitle, ...advice] = figures.advice.trim().split("\n");
-  const prose = (text) => html("pre", { class: "prose" }, text);
   return {
     ...analysisAnswer(summary.tests, entries[0]),
     hint: "A context is one value of all the other variables. A variable can be ignored there " +
-      "if one action is as good as the best, within the tolerance, whatever its value.",
+      `if one action is best, within a tolerance of ${figure(summary.settings.tolerance)}, ` +
+      "whatever its value.",
     sections: [entries.length > 0 && mapSections(summary.tests, entries, figures.words),
-      figures.untested && section("What could not be tested", prose(figures.untested.trim())),
-      adviceTitle && section(adviceTitle, prose(advice.join("\n"))),
+      figures.untested && section("What could not be tested", prose(figures.untested.split("\n"))),
+      adviceTitle && section(adviceTitle, prose(advice)),
       coverageSection(summary, figures)],
   };
 }

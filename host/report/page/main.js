@@ -20,7 +20,7 @@ function settingsSection({ settings, device, solver, version }, command) {
   return section("To reproduce this",
     command.length > 0 && html("pre", { id: "command", tabindex: 0 },
       ["relq-gpu", ...command].map(shellWord).join(" ")),
-    note("The settings in force, with those that were left to their defaults:"),
+    note("The settings in force, defaults included:"),
     facts([...inForce, ["version", version], device && ["device", device.name],
       solver && ["error in Q, at most", figure(solver.error)]]));
 }

@@ -4,7 +4,8 @@
    gridPicture */
 /* exported badge, MapView */
 
-const [MAX_GRIDS, MAX_LISTED, GRID_GAP, LEAST_TILE, MAX_GRID_HEIGHT] = [24, 6, 14, 3, 640];
+const [MAX_GRIDS, MAX_LISTED] = [24, 8];
+const [GRID_GAP, LEAST_TILE, MAX_TILE, MAX_GRID_HEIGHT] = [14, 3, 96, 640]; // in pixels
 const ROLES = [["down", "Down"], ["across", "Across"], ["panel", "One grid for each"]];
 
 function badge(words, verdict, text) {
@@ -79,8 +80,8 @@ class MapView {
     const fitting = Math.floor(whole / (left + Math.min(columns * 30, 320) + GRID_GAP));
     const room = whole / Math.max(1, Math.min(fitting, gridCount)) - GRID_GAP - left;
     const across = makeAxis(variables[this.across], Math.floor(room / LEAST_TILE));
-    const width = Math.min(72, Math.floor(room / across.labels.length));
-    const tallest = Math.min(width, 52, Math.floor(MAX_GRID_HEIGHT / down.labels.length));
+    const width = Math.min(MAX_TILE, Math.floor(room / across.labels.length));
+    const tallest = Math.min(width, MAX_TILE * 0.75, Math.floor(MAX_GRID_HEIGHT / down.labels.length));
     const height = Math.max(tallest, down.labels.length > 16 ? LEAST_TILE : 26);
     const needed = labelWidth(across.labels);
     const upright = needed + 2 <= width || needed <= 30 || width < 14;
@@ -96,7 +97,9 @@ class MapView {
     const grids = makeGrids(cells, panel, shape.down, shape.across);
     const styles = getComputedStyle(this.node);
     const colours = {};
-    const look = { scores: this.scores,
+    const fullest = grids.flatMap((grid) => [...grid.tiles.values()])
+      .reduce((most, tile) => Math.max(most, sum(tile.tally)), 0);
+    const look = { scores: this.scores, fullest,
       colour: (name) => colours[name] || (colours[name] = styles.getPropertyValue(`--${name}`)),
       actionOf: (cell) => (map.detailed ? map.texts[cell.grounds] : "") };
     this.tip.replaceChildren();
@@ -113,7 +116,8 @@ class MapView {
         html("span", {}, `${number(grid.tally[IRRELEVANT])} of ${number(sum(grid.tally))} ` +
           "irrelevant")), gridPicture(grid, shape, look, title || "Map", point));
     }));
-    this.notes.replaceChildren(this.legend(shape), html("div", {}, this.caveats(grids, shape)));
+    this.notes.replaceChildren(this.legend(shape),
+      html("div", {}, this.caveats(grids, shape, fullest > 1)));
   }
 
   legend({ down, across }) {
@@ -124,29 +128,28 @@ class MapView {
         const { word, meaning } = this.words.verdicts[verdict];
         return badge(this.words, verdict, `${word}: ${meaning}`);
       }),
-      html("span", {}, "\u00b7 no context"),
+      html("span", {}, "\u00b7\u00a0no context"),
       this.scores && html("span", {}, "score 0 ", html("i", { class: "ramp" }), " 1"));
   }
 
   // Whatever the picture merges or leaves out.
-  caveats(grids, { down, across }) {
+  caveats(grids, { down, across }, shared) {
     const { map, test } = this;
     const merged = map.variables.filter((variable) => variable.merged);
-    const shared = grids.some((grid) => [...grid.tiles.values()].some((t) => sum(t.tally) > 1));
     const squeezed = [down, across].filter((axis) => axis.step > 1);
     return [
       grids.length === 0 && note("No context lies in this slice."),
       grids.length > MAX_GRIDS && note(`These are the first ${MAX_GRIDS} of ` +
         `${count(grids.length, "grid")}. Choose another under \u201cOnly where\u201d.`),
       shared && note("Where a tile holds several contexts, it shows " +
-        (this.scores ? "their mean score." : "the share of each verdict.")),
+        (this.scores ? "their mean score." : "a square for each, or else their shares.")),
       this.scores && note("A score near 0 says that every action is beaten in some state. " +
         "Thin data also scores high: act on the verdict."),
       squeezed.length > 0 && note("To fit the screen, neighbouring values of ",
         listed(squeezed.map((axis) => named(axis.name)), "and"), " share a tile."),
       map.held < test.contexts && note(`This map holds only the ${count(map.held, "context")} ` +
         `that --show chose, of ${number(test.contexts)}. --contexts FILE writes them all.`),
-      !map.detailed && note(`To keep this file small, it counts the verdicts of all ` +
+      !map.detailed && note("To keep this file small, it counts the verdicts of all " +
         `${count(test.contexts, "context")} but has no details of any. `,
       merged.length > 0 && ["Neighbouring values of ",
         merged.length > MAX_LISTED ? count(merged.length, "variable")

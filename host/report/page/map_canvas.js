@@ -30,34 +30,64 @@ function meanScore(tile) {
 // As .ramp in the styles.
 const scoreColour = (score) => `hsl(175, 55%, ${94 - 72 * score}%)`;
 
-function paintTile(pen, tile, [x, y, width, height], look) {
-  const total = sum(tile.tally);
-  const verdict = tile.tally.indexOf(total);
-  const score = meanScore(tile);
-  if (look.scores) {
-    pen.fillStyle = score === null ? look.colour("empty") : scoreColour(score);
-    pen.fillRect(x, y, width, height);
-    pen.fillStyle = score > 0.8 ? "#fff" : "#000";
-  } else {
-    let left = x;
-    for (const each of VERDICT_ORDER) {
-      pen.fillStyle = look.colour(KINDS[each]);
-      pen.fillRect(left, y, (width * tile.tally[each]) / total, height);
-      left += (width * tile.tally[each]) / total;
-    }
-    if (verdict < 0) return;
-    pen.fillStyle = look.colour(`on-${KINDS[verdict]}`);
-  }
+// A mark, and under it a caption if there is room.
+function paintWords(pen, mark, caption, [x, y, width, height]) {
   if (Math.min(width, height) < 11) return;
-  let caption = "";
-  if (look.scores) caption = score === null ? "n/a" : score.toFixed(2);
-  else if (total === 1 && verdict === IRRELEVANT) caption = look.actionOf(tile.cells[0]);
-  if (width < 26 || height < 26) caption = "";
-  const mark = MARKS[verdict] || "";
+  pen.font = font(width < 44 ? 9.5 : 12);
+  const captioned = caption && height >= 26 && width >= (/^[\d.]+$/.test(caption) ? 26 : 36);
+  const [middle, centre] = [y + height / 2, x + width / 2];
+  if (captioned) writeWithin(pen, caption, centre, middle + (mark ? 7 : 1), width - 1);
   pen.font = font(Math.min(14, height - 1), 700);
-  pen.fillText(mark, x + width / 2, y + height / 2 + (caption ? -6 : 1));
-  pen.font = font(width < 44 ? 9.5 : 11);
-  if (caption) writeWithin(pen, caption, x + width / 2, y + height / 2 + (mark ? 7 : 1), width - 1);
+  pen.fillText(mark, centre, middle + (captioned ? -6 : 1));
+}
+
+function paintVerdict(pen, verdict, caption, box, look) {
+  pen.fillStyle = look.colour(KINDS[verdict]);
+  pen.fillRect(...box);
+  pen.fillStyle = look.colour(`on-${KINDS[verdict]}`);
+  paintWords(pen, MARKS[verdict], caption, box);
+}
+
+// One square a context, as large as lets the fullest tile hold its own. False if that is too small.
+function paintSquares(pen, tile, [x, y, width, height], look) {
+  const holds = (side) => Math.floor((width - 3) / side) * Math.floor((height - 3) / side);
+  let side = Math.floor(Math.min(width, height));
+  while (side >= 6 && holds(side) < look.fullest) side--;
+  if (side < 6) return false;
+  const perRow = Math.floor((width - 3) / side);
+  const [left, top] = [[x, width], [y, height]].map(([from, size]) =>
+    from + 2 + Math.floor(((size - 3) % side) / 2));
+  pen.fillStyle = look.colour("paper");
+  pen.fillRect(x, y, width, height);
+  VERDICT_ORDER.flatMap((verdict) => Array(tile.tally[verdict]).fill(verdict)).forEach(
+    (verdict, i) => paintVerdict(pen, verdict, "",
+      [left + (i % perRow) * side, top + Math.floor(i / perRow) * side, side - 1, side - 1], look));
+  return true;
+}
+
+// A rare verdict keeps a pixel, so that it does not vanish among the others.
+function paintShares(pen, tile, [x, y, width, height], look) {
+  const present = VERDICT_ORDER.filter((verdict) => tile.tally[verdict] > 0);
+  for (const verdict of present) {
+    const share = 1 + ((width - present.length) * tile.tally[verdict]) / sum(tile.tally);
+    paintVerdict(pen, verdict, "", [x, y, share, height], look);
+    x += share;
+  }
+}
+
+function paintTile(pen, tile, box, look) {
+  const verdict = tile.tally.indexOf(sum(tile.tally));
+  if (look.scores) {
+    const score = meanScore(tile);
+    pen.fillStyle = score === null ? look.colour("empty") : scoreColour(score);
+    pen.fillRect(...box);
+    pen.fillStyle = score > 0.85 ? "#fff" : "#000";
+    paintWords(pen, MARKS[verdict] || "", score === null ? "n/a" : score.toFixed(2), box);
+  } else if (look.fullest === 1) {
+    paintVerdict(pen, verdict, verdict === IRRELEVANT && look.actionOf(tile.cells[0]), box, look);
+  } else if (!paintSquares(pen, tile, box, look)) {
+    paintShares(pen, tile, box, look);
+  }
 }
 
 function paintLabels(pen, { down, across, left, top, width, height, upright }) {

@@ -1,0 +1,190 @@
+"""The HTML reports, used in Chromium as a reader would: by mouse, finger and keyboard."""
+
+import csv
+import itertools
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from browser import Browser
+
+COMMAND = os.environ.get("RELQ_COMMAND", "relq-gpu")
+SCRIPT, CLOSE, FORMULA, COMMENT = "<script>alert(1)", "</script>", "=1+1", "<!--<script>&amp;"
+NAME = "<img src=x onerror=alert(1)>"
+IGNORED = "</pre><b>"
+
+
+class Page(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser(os.environ.get("RELQ_BROWSER", "chromium"))
+        cls.addClassCleanup(cls.browser.close)
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.browser.problems.clear()
+
+    def tearDown(self):
+        self.assertEqual(self.browser.problems, [])
+
+    def write_choices(self, names, rows, path="data.csv"):
+        """A table of one-step episodes, in which Q is the reward. A row is the state, the action
+        and the reward."""
+        with (self.folder / path).open("w", newline="") as file:
+            table = csv.writer(file)
+            nexts = [f"next_{name}" for name in names]
+            table.writerow([*names, "action", "reward", "count", "terminated", *nexts])
+            table.writerows([*row, 500, 1, *[""] * len(names)] for row in rows)
+        return path
+
+    def run_page(self, *words, width=1280):
+        """Opens the command's page, and returns its JSON report."""
+        outputs = ["--device", "cpu", "--html", "page.html", "--json", "summary.json"]
+        self.words = [*words, *outputs]
+        done = subprocess.run(
+            [COMMAND, *self.words], cwd=self.folder, capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.printed = done.stdout
+        self.browser.open(self.folder / "page.html", width)
+        self.assertEqual(self.browser.value("document.documentElement.scrollWidth"), width)
+        return json.loads((self.folder / "summary.json").read_text())
+
+    def awkward(self, *words, width=1280):
+        """IGNORED matters where NAME is CLOSE. At x=1, y=0 with FORMULA, an action is untried."""
+        rows = [
+            (x, y, label, hidden, action, int(action == best))
+            for x, y, label, hidden in itertools.product(
+                range(2), range(3), (SCRIPT, CLOSE, FORMULA), ("a", COMMENT)
+            )
+            for best in [FORMULA if label == CLOSE and hidden == "a" else CLOSE]
+            for action in (CLOSE, FORMULA)
+            if (x, y, label, action) != (1, 0, FORMULA, FORMULA)
+        ]
+        path = self.write_choices(["x", "y", NAME, IGNORED], rows, "it's <i>.csv")
+        return self.run_page(*words, path, "--ignore", IGNORED, width=width)
+
+    def tile(self, grid, row, column, rows=2, columns=3):
+        """Scrolls to a tile. Returns a point in its lower right part, and the colour there."""
+        return self.browser.value(f"""{{
+            const canvas = document.querySelectorAll(".grid canvas")[{grid}];
+            canvas.scrollIntoView({{block: "center"}});
+            const box = canvas.getBoundingClientRect(), scale = canvas.width / box.width;
+            const x = box.width - ({columns - column} - 0.85) * (box.width - 14) / {columns};
+            const y = box.height - 4 - ({rows - row} - 0.85) * (box.height - 24) / {rows};
+            const copy = new OffscreenCanvas(1, 1).getContext("2d");
+            copy.drawImage(canvas, Math.round(-x * scale), Math.round(-y * scale));
+            [box.left + x, box.top + y, [...copy.getImageData(0, 0, 1, 1).data]];
+        }}""")
+
+    def test_the_answer_comes_first(self):
+        self.awkward("analyze")
+        self.assertEqual(self.browser.text("h1"), f"{IGNORED} can be ignored in 11 of 18 contexts.")
+        lead = self.browser.text(".lead")
+        self.assertIn(f"Only where {NAME} is not {CLOSE} (11 of 12 there, 0 of 6 elsewhere)", lead)
+        self.assertIn("It matters in 6 contexts. The data leaves 1 undecided.", lead)
+        self.assertIn("untried pairs2states", self.browser.text(".halves"))
+
+    def test_labels_stay_text(self):
+        self.awkward("analyze", "--contexts", "contexts.csv")
+        titles = [f"{NAME} = {label}" for label in (CLOSE, SCRIPT, FORMULA)]
+        self.assertEqual(self.browser.texts("figcaption b"), titles)
+        self.assertEqual(len(self.browser.texts("script, img")), 3)
+        self.assertEqual(self.browser.text("#text"), self.printed)
+        self.assertEqual(self.browser.value("document.title"), "it's <i>.csv \u00b7 relq-gpu")
+        with (self.folder / "contexts.csv").open(newline="") as file:
+            labels = {row[NAME] for row in csv.DictReader(file)}
+        self.assertEqual(labels, {SCRIPT, CLOSE, "'" + FORMULA})
+
+    def test_the_settings_reproduce_it(self):
+        summary = self.awkward("analyze", "--seed", str(2**53 + 1))
+        self.assertEqual(shlex.split(self.browser.text("#command")), ["relq-gpu", *self.words])
+        shown = dict(zip(self.browser.texts("dt"), self.browser.texts("dd"), strict=True))
+        self.assertEqual(int(shown["seed"]), 2**53 + 1)
+        self.assertEqual(float(shown["tolerance"]), summary["settings"]["tolerance"])
+
+    def test_verdicts_differ_without_hue(self):
+        self.awkward("analyze")
+        greys = []
+        for place in ((1, 0, 0), (0, 0, 0), (2, 1, 0)):  # irrelevant, relevant, undecided
+            *colour, opacity = self.tile(*place)[2]
+            self.assertEqual(opacity, 255)
+            greys.append(0.2126 * colour[0] + 0.7152 * colour[1] + 0.0722 * colour[2])
+        self.assertGreater(greys[1], greys[0] + 45)
+        self.assertGreater(greys[2], greys[1] + 45)
+
+    def test_details_by_mouse_keyboard_and_finger(self):
+        self.awkward("analyze")
+        self.browser.hover(*self.tile(0, 1, 2)[:2])
+        tip = self.browser.text(".tip")
+        self.assertIn(f"x=1, y=2, {NAME}={CLOSE}", tip)
+        self.assertIn(f"{FORMULA} with {IGNORED}=a", tip)
+        self.assertIn(f"{CLOSE} with {IGNORED}={COMMENT}", tip)
+        self.browser.hover(1, 1)
+        self.assertEqual(self.browser.text(".tip"), "")
+
+        self.browser.value("document.querySelectorAll('.grid')[2].focus()")
+        self.browser.press("ArrowDown")
+        self.assertIn("Because of untried actions.", self.browser.text(".tip"))
+        self.browser.press("ArrowRight")
+        self.assertIn(f"Action {CLOSE} serves its 2 states.", self.browser.text(".tip"))
+
+        self.awkward("analyze", width=390)
+        self.browser.tap(*self.tile(1, 0, 2)[:2])
+        self.assertIn(f"x=0, y=2, {NAME}={SCRIPT}", self.browser.text(".tip"))
+        self.assertEqual(self.browser.value("document.documentElement.scrollWidth"), 390)
+
+    def test_axes_and_slices(self):
+        self.awkward("analyze")
+        self.browser.choose("Down", NAME)
+        self.assertEqual(self.browser.texts("figcaption b"), ["x = 0", "x = 1"])
+        counts = ["6 of 9 irrelevant", "5 of 9 irrelevant"]
+        self.assertEqual(self.browser.texts("figcaption span"), counts)
+        self.browser.choose("One grid for each", "(nothing)")
+        self.assertEqual(self.browser.texts("figcaption"), ["11 of 18 irrelevant"])
+        self.assertIn("several contexts", self.browser.text(".notes"))
+        self.browser.choose("x", "1")
+        self.assertEqual(self.browser.texts("figcaption"), ["5 of 9 irrelevant"])
+        self.browser.choose("Colour by", "score")
+        self.assertIn("Thin data also scores high", self.browser.text(".notes"))
+
+    def test_it_says_what_it_merges_or_leaves_out(self):
+        names = [f"v{v}" for v in range(13)]
+        rows = (
+            (*state, action, int(action == state[0] * state[1]))
+            for state in itertools.product(range(2), repeat=13)
+            for action in range(2)
+        )
+        words = ["analyze", self.write_choices(names, rows), "--samples", "32"]
+        self.run_page(*words)
+        self.browser.choose("Map of", "v0")
+        self.browser.choose("One grid for each", "(nothing)")
+        self.assertEqual(self.browser.texts("figcaption"), ["2,048 of 4,096 irrelevant"])
+        self.assertIn("all 4,096 contexts but has no details", self.browser.text(".notes"))
+
+        self.run_page(*words, "--show", "v1=1")
+        self.browser.choose("Map of", "v0")
+        self.browser.choose("One grid for each", "(nothing)")
+        self.assertEqual(self.browser.texts("figcaption"), ["0 of 2,048 irrelevant"])
+        self.assertIn("only the 2,048 contexts that --show chose", self.browser.text(".notes"))
+
+    def test_little_to_show(self):
+        twins = [(v, v, action, action) for v in range(3) for action in range(2)]
+        self.run_page("analyze", self.write_choices(["x", "y"], twins))
+        self.assertIn("gives no verdict", self.browser.text("h1"))
+        self.assertIn("--ignore", " ".join(self.browser.texts("section p")))
+
+        alone = [(v, action, int(v == action)) for v in range(2) for action in range(2)]
+        self.run_page("analyze", self.write_choices(["x"], alone))
+        self.assertEqual(self.browser.text("h1"), "There is no context in which x can be ignored.")
+        self.assertEqual(self.browser.texts("figcaption"), ["0 of 1 irrelevant"])
+
+
+if __name__ == "__main__":
+    unittest.main()
