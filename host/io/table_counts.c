@@ -1,6 +1,7 @@
 #include "io/table_counts.h"
 
 #include "base/error.h"
+#include "io/label_doubts.h"
 #include "io/reshape.h"
 #include "io/steps.h"
 #include "io/table.h"
@@ -79,7 +80,10 @@ static relq_status end(void *user, relq_error *error)
     TRY(gathering_check_discrete(work));
     TRY(work->plan.step_log ? steps_finish(&reader->steps, reader->counts)
                             : transitions_finish(&reader->transitions, reader->counts));
-    return reshape_rest(&work->shape, reader->counts, error);
+    TRY(reshape_rest(&work->shape, reader->counts, error));
+    if (!work->cells.export)
+        label_doubts_warn(work, *reader->counts);
+    return RELQ_OK;
 }
 
 relq_status table_counts_read(byte_source *source, const relq_read_settings *settings, bool *sort,

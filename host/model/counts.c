@@ -28,7 +28,7 @@ void relq_counts_free(relq_counts *counts)
     free(counts);
 }
 
-static bool label_number(const char *label, double *number)
+bool label_number(const char *label, double *number)
 {
     char *end;
     *number = strtod(label, &end);

@@ -10,6 +10,8 @@ relq_counts *counts_new(arena **owner);
 
 /* The order of labels: numbers by value, then text by bytes. Needs the C locale. */
 int label_compare(const char *left, const char *right);
+/* False unless the label is a finite number. */
+bool label_number(const char *label, double *number);
 
 static inline const uint32_t *counts_state(const relq_counts *counts, uint32_t state)
 {

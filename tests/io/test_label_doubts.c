@@ -1,0 +1,59 @@
+#include "files.h"
+
+static void keep_warnings(void *user, const char *message)
+{
+    fprintf(user, "%s\n", message);
+}
+
+/* Rows of "state,action,next state". The caller frees the result. */
+static char *warnings_of(const char *rows)
+{
+    char table[8192], *warnings = NULL;
+    size_t size = 0;
+    snprintf(table, sizeof table, "reward,terminated,x,action,next_x\n%s", rows);
+    FILE *stream = open_memstream(&warnings, &size);
+    relq_counts_free(
+        counts_of(table, &(relq_read_settings){.warn = keep_warnings, .warn_user = stream}));
+    fclose(stream);
+    return warnings;
+}
+
+static void likely_slips_get_a_warning(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"0,0,1,go,2\n0,0,?,go,1\n", "'x' holds numbers, and also '?'"},
+        {"0,0,True,go,0\n0,0,False,go,1\n", "and also 'False'"},
+        {"0,0,1,treat,2\n0,0,2,TREAT,1\n", "'action' holds both 'TREAT' and 'treat'"},
+        {"0,0,0.1,go,0.10000000149011612\n", "differ only in rounding"},
+        {"0,0,(1 2),go,[1 2]\n", "--split x"},
+    };
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        char *warnings = warnings_of(cases[c][0]);
+        assert_contains(warnings, cases[c][1]);
+        free(warnings);
+    }
+}
+
+static void labels_that_are_meant_get_none(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {"0,0,9,hit,10\n0,0,10,hit,K\n", "0,0,P,go,p\n",
+                                        "0,0,True,go,False\n",          "0,0,0.1,go,0.1001\n",
+                                        "0,0,1e9,go,1000000001\n",      "0,0,(1 2),go,(1 3)\n",
+                                        "0,0,.,none,X\n0,0,X,go,.\n"};
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        char *warnings = warnings_of(cases[c]);
+        assert_string_equal(warnings, "");
+        free(warnings);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(likely_slips_get_a_warning),
+        cmocka_unit_test(labels_that_are_meant_get_none),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
