@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_WARNINGS 4
 
@@ -85,6 +86,14 @@ static relq_status judge_tests(stages *work, relq_error *error)
     return RELQ_OK;
 }
 
+static const char *const *copy_ignore(arena *owner, const relq_analysis_settings *settings)
+{
+    const char **copies = ARENA_NEW(owner, const char *, settings->ignore_count);
+    for (size_t t = 0; copies && t < settings->ignore_count; t++)
+        copies[t] = arena_text(owner, settings->ignore[t], strlen(settings->ignore[t]));
+    return copies;
+}
+
 static void summarise(stages *work)
 {
     relq_analysis *analysis = &work->result->analysis;
@@ -93,8 +102,7 @@ static void summarise(stages *work)
     analysis->settings = posed->settings;
     analysis->settings.batch = work->tallied.batch;
     /* These belong to the caller, and need not outlive the call. */
-    analysis->settings.ignore = NULL;
-    analysis->settings.ignore_count = 0;
+    analysis->settings.ignore = copy_ignore(&work->result->owner, &posed->settings);
     analysis->settings.progress = (relq_progress){0};
     analysis->settings.ranks.user = NULL;
     for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++)
@@ -148,7 +156,7 @@ static relq_status run_stages(stages *work, const relq_counts *counts, relq_devi
     summarise(work);
     analysis->seconds.verdicts = lap(work);
     analysis->seconds.total = work->lap_start - start;
-    return RELQ_OK;
+    return work->result->owner.failed ? FAIL_MEMORY(error) : RELQ_OK;
 }
 
 static relq_status analyze(const relq_counts *counts, relq_device *device,
