@@ -1,5 +1,7 @@
 """The HTML reports, used in Chromium as a reader would: by mouse, finger and keyboard."""
 
+# ruff: noqa: ANN
+
 import csv
 import itertools
 import json
@@ -90,6 +92,13 @@ class Page(unittest.TestCase):
         self.assertIn(f"Only where {NAME} is not {CLOSE} (11 of 12 there, 0 of 6 elsewhere)", lead)
         self.assertIn("It matters in 6 contexts. The data leaves 1 undecided.", lead)
         self.assertIn("untried pairs2states", self.browser.text(".halves"))
+
+    def test_the_first_ignore_opens(self):
+        self.awkward("analyze", "--ignore", NAME, "--ignore", "y")
+        self.assertEqual(self.browser.texts(".picker option:checked"), [NAME])
+        self.assertIn(f"for ignoring {NAME}", self.printed)
+        self.browser.value("document.querySelector('.test').click()")
+        self.assertEqual(self.browser.texts(".picker option:checked"), ["y"])
 
     def test_labels_stay_text(self):
         self.awkward("analyze", "--contexts", "contexts.csv")

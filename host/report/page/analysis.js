@@ -66,7 +66,8 @@ function testRows(tests, entries, words, open) {
           badge(words, VERDICT_ORDER[k], [number(test[kind]),
             html("span", { class: "unseen" }, ` ${kind}`)])))));
     });
-  return [html("div", { class: "tests" }, rows),
+  const digits = Math.max(...tested.map((test) => number(test.contexts).length));
+  return [html("div", { class: "tests", style: `--digits:${digits}ch` }, rows),
     html("div", { class: "legend" }, VERDICT_ORDER.map((verdict) => badge(words, verdict))),
     tested.length > entries.length && note(`${count(tested.length, "test")} have contexts. The ` +
       `${entries.length} with the most to ignore have maps, and ${rows.length} are listed. ` +

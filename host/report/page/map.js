@@ -71,13 +71,15 @@ class MapView {
   }
 
   // The axes and the size of a tile with which the grids fill the width.
-  shape(gridCount) {
+  shape(gridCount, cellCount) {
     const variables = this.map.variables;
     const down = makeAxis(variables[this.down], MAX_GRID_HEIGHT / LEAST_TILE);
     const left = labelWidth(down.labels) + 6;
     const columns = makeAxis(variables[this.across]).labels.length;
     const whole = this.grids.clientWidth + GRID_GAP;
-    const fitting = Math.floor(whole / (left + Math.min(columns * 30, 320) + GRID_GAP));
+    const crowded = cellCount > gridCount * down.labels.length * columns;
+    const wanted = Math.min(columns * (crowded ? 60 : 30), 320);
+    const fitting = Math.floor(whole / (left + wanted + GRID_GAP));
     const room = whole / Math.max(1, Math.min(fitting, gridCount)) - GRID_GAP - left;
     const across = makeAxis(variables[this.across], Math.floor(room / LEAST_TILE));
     const width = Math.min(MAX_TILE, Math.floor(room / across.labels.length));
@@ -93,7 +95,7 @@ class MapView {
     const cells = map.cells.filter((cell) => this.slice.every((place, v) =>
       place === NONE || map.variables[v].places[cell.index] === place));
     const panel = makeAxis(map.variables[this.panel]);
-    const shape = this.shape(new Set(cells.map(panel.placeOf)).size);
+    const shape = this.shape(new Set(cells.map(panel.placeOf)).size, cells.length);
     const grids = makeGrids(cells, panel, shape.down, shape.across);
     const styles = getComputedStyle(this.node);
     const colours = {};
@@ -142,7 +144,7 @@ class MapView {
       grids.length > MAX_GRIDS && note(`These are the first ${MAX_GRIDS} of ` +
         `${count(grids.length, "grid")}. Choose another under \u201cOnly where\u201d.`),
       shared && note("Where a tile holds several contexts, it shows " +
-        (this.scores ? "their mean score." : "a square for each, or else their shares.")),
+        (this.scores ? "their mean score." : "a square for each, or stripes if crowded.")),
       this.scores && note("A score near 0 says that every action is beaten in some state. " +
         "Thin data also scores high: act on the verdict."),
       squeezed.length > 0 && note("To fit the screen, neighbouring values of ",

@@ -28,7 +28,7 @@ function meanScore(tile) {
 }
 
 // As .ramp in the styles.
-const scoreColour = (score) => `hsl(175, 55%, ${94 - 72 * score}%)`;
+const scoreColour = (score) => `hsl(175, 55%, ${94 - 76 * score}%)`;
 
 // A mark, and under it a caption if there is room.
 function paintWords(pen, mark, caption, [x, y, width, height]) {
@@ -65,11 +65,13 @@ function paintSquares(pen, tile, [x, y, width, height], look) {
   return true;
 }
 
-// A rare verdict keeps a pixel, so that it does not vanish among the others.
+// A rare verdict keeps a stripe, so that it does not vanish among the others.
 function paintShares(pen, tile, [x, y, width, height], look) {
   const present = VERDICT_ORDER.filter((verdict) => tile.tally[verdict] > 0);
+  const least = Math.max(1, width / 10);
+  const perContext = (width - least * present.length) / sum(tile.tally);
   for (const verdict of present) {
-    const share = 1 + ((width - present.length) * tile.tally[verdict]) / sum(tile.tally);
+    const share = least + perContext * tile.tally[verdict];
     paintVerdict(pen, verdict, "", [x, y, share, height], look);
     x += share;
   }
@@ -81,7 +83,7 @@ function paintTile(pen, tile, box, look) {
     const score = meanScore(tile);
     pen.fillStyle = score === null ? look.colour("empty") : scoreColour(score);
     pen.fillRect(...box);
-    pen.fillStyle = score > 0.85 ? "#fff" : "#000";
+    pen.fillStyle = score > 0.8 ? "#fff" : "#000";
     paintWords(pen, MARKS[verdict] || "", score === null ? "n/a" : score.toFixed(2), box);
   } else if (look.fullest === 1) {
     paintVerdict(pen, verdict, verdict === IRRELEVANT && look.actionOf(tile.cells[0]), box, look);
