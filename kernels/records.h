@@ -75,6 +75,12 @@ typedef struct {
     float least;
 } member_record;
 
+/* Where episodes begin, and what share of them. */
+typedef struct {
+    u32 node;
+    float share;
+} start_record;
+
 /* The draws of a tile come in runs of this many, each with a random stream of its own; so do its
  * pairs, for what they draw besides. */
 #define DRAW_RUN 96U
@@ -128,6 +134,7 @@ enum {
     MODEL_RIVALS,       /* pair_rivals [pair] */
     MODEL_FIRST_MEMBER, /* u32 [candidate + 1] */
     MODEL_MEMBERS,      /* member_record [member] */
+    MODEL_STARTS,       /* start_record [start] */
     MODEL_ARRAYS
 };
 
@@ -136,6 +143,7 @@ enum {
     TALLY_PAIRS,       /* pair_tally [pair] */
     TALLY_COMPARISONS, /* comparison_tally [comparison] */
     TALLY_CANDIDATES,  /* u32 [candidate]: samples in which it serves its context */
+    TALLY_STARTS,      /* float [sample]: its mean offset over the starts */
     TALLY_HIGHEST,     /* float [pair]: its largest advantage in the current batch */
     TALLY_ARRAYS
 };
@@ -145,13 +153,12 @@ typedef struct {
     u64 model_at[MODEL_ARRAYS], tally_at[TALLY_ARRAYS]; /* in bytes */
     u64 scratch_stride;                                 /* in values, for each lane of a group */
     u64 seed;
-    u32 node_count, pair_count;
+    u32 node_count, pair_count, start_count;
     u32 first_sample, sample_count; /* of the batch */
     u32 chunk;                      /* samples that are summed in float32, in a fixed order */
     u32 first_item, item_end;       /* the jobs, pairs or candidates of this launch */
     float gamma, one_minus_gamma;
     float target; /* the residual to reach */
-
 } launch_record;
 
 /* Extrapolation remembers this many directions: two arrays each, and two for the last round. */

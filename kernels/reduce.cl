@@ -159,3 +159,18 @@ __kernel void reduce_candidates(KERNEL_ARGUMENTS)
     });
     atomic_add(TALLY(u32, TALLY_CANDIDATES) + candidate, count_held(served));
 }
+
+/* One work-item for each sample. */
+__kernel void reduce_starts(KERNEL_ARGUMENTS)
+{
+    u32 sample = launch.first_item + (u32)get_global_id(0);
+    if (sample >= launch.item_end)
+        return;
+    __global const start_record *starts = MODEL(start_record, MODEL_STARTS);
+    __global const float *offsets =
+        values + (sample / BLOCK * VALUES_A_SAMPLE + launch.pair_count) * BLOCK + sample % BLOCK;
+    float sum = 0;
+    for (u32 start = 0; start < launch.start_count; start++)
+        sum += starts[start].share * offsets[(size_t)starts[start].node * BLOCK];
+    TALLY(float, TALLY_STARTS)[launch.first_sample + sample] = sum;
+}

@@ -130,7 +130,8 @@ static relq_status run_stages(stages *work, const relq_counts *counts, relq_devi
 {
     relq_analysis *analysis = &work->result->analysis;
     double start = work->lap_start = clock_seconds();
-    TRY(contexts_name_tests(&work->contexts, counts, settings, &work->result->owner, error));
+    if (!work->contexts.tests)
+        TRY(contexts_name_tests(&work->contexts, counts, settings, &work->result->owner, error));
     TRY(problem_prepare(&work->posed, counts, settings, &work->scratch, error));
     TRY(contexts_find(&work->contexts, counts, &work->scratch, error));
     TRY(plan_build(&work->planned, &work->posed, &work->contexts, &work->scratch, error));
@@ -160,11 +161,11 @@ static relq_status run_stages(stages *work, const relq_counts *counts, relq_devi
 }
 
 static relq_status analyze(const relq_counts *counts, relq_device *device,
-                           const relq_analysis_settings *settings, bool check,
+                           const relq_analysis_settings *settings, context_set tests, bool check,
                            relq_analysis **analysis, relq_error *error)
 {
     *analysis = NULL;
-    stages work = {.result = calloc(1, sizeof *work.result)};
+    stages work = {.result = calloc(1, sizeof *work.result), .contexts = tests};
     if (!work.result)
         return FAIL_MEMORY(error);
     relq_status status = run_stages(&work, counts, device, settings, check, error);
@@ -182,14 +183,21 @@ relq_status relq_analyze(const relq_counts *counts, relq_device *device,
                          const relq_analysis_settings *settings, relq_analysis **analysis,
                          relq_error *error)
 {
-    return analyze(counts, device, settings, true, analysis, error);
+    return analyze(counts, device, settings, (context_set){0}, true, analysis, error);
 }
 
 relq_status analysis_unchecked(const relq_counts *counts, relq_device *device,
                                const relq_analysis_settings *settings, relq_analysis **analysis,
                                relq_error *error)
 {
-    return analyze(counts, device, settings, false, analysis, error);
+    return analyze(counts, device, settings, (context_set){0}, false, analysis, error);
+}
+
+relq_status analysis_of_tests(const relq_counts *counts, relq_device *device,
+                              const relq_analysis_settings *settings, context_set tests,
+                              relq_analysis **analysis, relq_error *error)
+{
+    return analyze(counts, device, settings, tests, true, analysis, error);
 }
 
 void relq_analysis_free(relq_analysis *analysis)

@@ -1,11 +1,16 @@
 #ifndef RELQ_ANALYSIS_ANALYSIS_H
 #define RELQ_ANALYSIS_ANALYSIS_H
 
-#include "relq/analysis.h"
+#include "analysis/contexts.h"
 
 /* relq_analyze on a device that need not have passed its check, which is itself an analysis. */
 relq_status analysis_unchecked(const relq_counts *counts, relq_device *device,
                                const relq_analysis_settings *settings, relq_analysis **analysis,
                                relq_error *error);
+
+/* relq_analyze on tests that are named already. Their names and masks must outlive the result. */
+relq_status analysis_of_tests(const relq_counts *counts, relq_device *device,
+                              const relq_analysis_settings *settings, context_set tests,
+                              relq_analysis **analysis, relq_error *error);
 
 #endif

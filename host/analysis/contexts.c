@@ -121,6 +121,8 @@ static uint32_t number_contexts(grouping *work, test_contexts *test)
     for (uint32_t v = 0; v < counts->variable_count; v++)
         for (uint32_t state = 0; test->ignored[v] && state < counts->state_count; state++)
             toggle_value(&work->prints[state], counts, state, v);
+    for (uint32_t state = 0; test->given && state < counts->state_count; state++)
+        work->prints[state] = (XXH128_hash_t){.low64 = test->given[state]};
 
     memset(work->size, 0, counts->state_count * sizeof *work->size);
     interner met = {.key_size = sizeof *work->prints};

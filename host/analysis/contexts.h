@@ -6,8 +6,9 @@
 
 typedef struct {
     char *name;
-    bool *ignored;        /* [variable] */
-    uint32_t *context_of; /* [state]; RELQ_NONE outside the listed contexts */
+    bool *ignored;         /* [variable] */
+    const uint32_t *given; /* [state], or NULL: numbers for the contexts, in place of `ignored` */
+    uint32_t *context_of;  /* [state]; RELQ_NONE outside the listed contexts */
     groups states; /* for each context with two or more states that have pairs, those states */
     uint32_t lone_count;
     /* The actions tried in all of a context's states. Numbers run on through the tests. */

@@ -101,7 +101,7 @@ static u64 append(size_t *total, size_t bytes)
     return start;
 }
 
-static void plan_launch(plan *planned)
+void plan_launch(plan *planned)
 {
     const problem *posed = planned->posed;
     const layout *laid = &planned->laid;
@@ -116,6 +116,10 @@ static void plan_launch(plan *planned)
                                             planned->comparison_count * sizeof(comparison_tally),
                                         [TALLY_CANDIDATES] = planned->candidate_count * sizeof(u32),
                                         [TALLY_HIGHEST] = laid->pair_count * sizeof(float)};
+    if (launch->start_count) {
+        tally_bytes[TALLY_PAIRS] = 0;
+        tally_bytes[TALLY_STARTS] = posed->settings.samples * sizeof(float);
+    }
     for (int array = 0; array < TALLY_ARRAYS; array++)
         launch->tally_at[array] = append(&planned->tally_bytes, tally_bytes[array]);
 

@@ -35,5 +35,7 @@ relq_status plan_rivals(plan *planned, arena *owner, relq_error *error);
 
 /* The part of plan_build that describes the draws. False when out of memory. */
 bool plan_draws(plan *planned, arena *owner);
+/* Its last part. A launch with starts tallies those in place of the pairs. */
+void plan_launch(plan *planned);
 
 #endif

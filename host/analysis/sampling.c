@@ -202,8 +202,11 @@ static relq_status run_batch(runner *run)
     double start = clock_seconds();
     TRY(solve_batch(run));
     double solved = clock_seconds();
-    TRY(reduce(run, KERNEL_PAIRS, run->laid->pair_count,
-               (double)run->laid->pair_count + planned->comparison_count, 1));
+    if (run->launch.start_count)
+        TRY(reduce(run, KERNEL_STARTS, run->launch.sample_count, run->launch.start_count, 1));
+    else
+        TRY(reduce(run, KERNEL_PAIRS, run->laid->pair_count,
+                   (double)run->laid->pair_count + planned->comparison_count, 1));
     TRY(reduce(run, KERNEL_CANDIDATES, planned->candidate_count, planned->member_count,
                parts(run->launch.sample_count, run->launch.chunk)));
     TRY(run->backend->finish(run->device, run->error));
@@ -270,6 +273,7 @@ static relq_status download(runner *run, arena *owner)
     tallied->comparisons =
         (comparison_tally *)(stored + planned->launch.tally_at[TALLY_COMPARISONS]);
     tallied->served = (u32 *)(stored + planned->launch.tally_at[TALLY_CANDIDATES]);
+    tallied->starts = (float *)(stored + planned->launch.tally_at[TALLY_STARTS]);
     tallied->sweeps = (double)run->solved.node_sweeps / (double)run->solved.nodes;
     tallied->error = posed->accuracy * (0.5 * run->solved.residual / run->launch.target +
                                         4 * FLT_EPSILON * run->solved.largest_offset);

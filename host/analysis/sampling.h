@@ -10,6 +10,7 @@ typedef struct {
     pair_tally *pairs;             /* [pair of the layout] */
     comparison_tally *comparisons; /* [comparison] */
     u32 *served;                   /* [candidate] */
+    float *starts;                 /* [sample], for a plan with starts */
     double error;                  /* the most that any sampled Q is off, in reward units */
     double sweeps;                 /* on average, for a node of a sample */
     uint32_t batch;

@@ -1,3 +1,4 @@
+#include "analysis_options.h"
 #include "cluster.h"
 #include "commands.h"
 #include "console.h"
@@ -6,7 +7,6 @@
 #include "relq/html.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { CONTEXTS, Q_VALUES, JSON, HTML };
 
@@ -30,41 +30,6 @@ static const char examples[] =
     "  relq-gpu analyze counts.bin\n"
     "  relq-gpu analyze counts.bin --ignore destination --show passenger=taxi\n"
     "  relq-gpu analyze log.csv --gamma 0.95 --ignore hr,sysbp --contexts out.csv\n";
-
-static option_group analysis_options(analyze_job *job)
-{
-    relq_analysis_settings *settings = &job->settings;
-    return (option_group){
-        "Analysis:",
-        {
-            {"ignore", "A[,B]", "a variable, or a set, to test; repeatable (each variable alone)",
-             .list = &job->ignore},
-            {"gamma", "X", "the discount (what the counts file records, else 0.99)",
-             .number = &settings->gamma, .most = 1},
-            {"tolerance", "X",
-             "a loss that does not matter, in reward units (chosen from the data)",
-             .number = &settings->tolerance},
-            {"max-loss", "X",
-             "the most that acting on all the irrelevant verdicts may lose (10 tolerances)",
-             .number = &settings->max_loss},
-            {"confidence", "X", "needed for a verdict (0.95)", .number = &settings->confidence,
-             .most = 1},
-            {"prior", "auto|observed",
-             "keep room for outcomes not yet seen, or trust that all were (auto)",
-             .choice = &settings->prior},
-            {"untried", "unknown|unavailable",
-             "an untried action is of unknown value, or cannot be taken (unknown)",
-             .choice = &settings->untried},
-            {"samples", "N", "MDPs to draw and solve (1024)", .small = &settings->samples,
-             .least = 1, .most = RELQ_MAX_SAMPLES},
-            {"seed", "N", "for the draws (fixed)", .large = &settings->seed},
-            {"device", "WHICH",
-             "an index or part of a name from relq-gpu devices, or cpu for no OpenCL (the first)",
-             .text = &job->device},
-            {"batch", "N", "most samples on the device at once; changes no result",
-             .small = &settings->batch},
-        }};
-}
 
 static option_group output_options(analyze_job *job)
 {
@@ -90,12 +55,6 @@ static const relq_analysis *analysis_of(const void *job)
     return ((const analyze_job *)job)->analysis;
 }
 
-/* A bar would land among the rows on a terminal, or on the screen of a pager. */
-static const relq_progress *progress_for(FILE *stream)
-{
-    return stream == stdout || isatty(fileno(stream)) ? NULL : &console_progress;
-}
-
 static relq_status write_text(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_text(analysis_of(job), &((const analyze_job *)job)->text, stream, error);
@@ -103,12 +62,12 @@ static relq_status write_text(const void *job, FILE *stream, relq_error *error)
 
 static relq_status write_contexts(const void *job, FILE *stream, relq_error *error)
 {
-    return relq_report_contexts(analysis_of(job), progress_for(stream), stream, error);
+    return relq_report_contexts(analysis_of(job), console_progress_for(stream), stream, error);
 }
 
 static relq_status write_q_values(const void *job, FILE *stream, relq_error *error)
 {
-    return relq_report_q_values(analysis_of(job), progress_for(stream), stream, error);
+    return relq_report_q_values(analysis_of(job), console_progress_for(stream), stream, error);
 }
 
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
@@ -155,9 +114,9 @@ void command_analyze(int argc, const char **argv)
                                              [JSON] = {"--json", .write = write_json},
                                              [HTML] = {"--html", .write = write_html}},
                                    .write_text = write_text}};
-    command_line line = {
-        "DATA", about, examples,
-        .groups = {analysis_options(&job), output_options(&job), reading_options(&job.reading)}};
+    command_line line = {"DATA", about, examples,
+                         .groups = {analysis_options(&job.settings, &job.ignore, &job.device),
+                                    output_options(&job), reading_options(&job.reading)}};
     options_read(&line, argc, argv);
     job.settings.progress = console_progress;
     job.settings.ignore = job.ignore.items;

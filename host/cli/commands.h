@@ -3,6 +3,7 @@
 #define RELQ_CLI_COMMANDS_H
 
 void command_analyze(int argc, const char **argv);
+void command_abstract(int argc, const char **argv);
 void command_explore(int argc, const char **argv);
 void command_import(int argc, const char **argv);
 void command_export(int argc, const char **argv);

@@ -45,6 +45,11 @@ static uint32_t terminal_width(int descriptor)
     return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+const relq_progress *console_progress_for(FILE *stream)
+{
+    return stream == stdout || isatty(fileno(stream)) ? NULL : &console_progress;
+}
+
 void console_fit(relq_text_settings *settings)
 {
     const char *no_colour = getenv("NO_COLOR"), *columns = getenv("COLUMNS");

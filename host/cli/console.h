@@ -13,6 +13,8 @@ double console_seconds(void);
 /* Draws a bar on long work, and cancels the work when a signal arrives. */
 extern const relq_progress console_progress;
 void console_clear_progress(void);
+/* NULL where a bar would land among the rows on a terminal, or on the screen of a pager. */
+const relq_progress *console_progress_for(FILE *stream);
 
 /* Sets the width and the colour that suit standard output. */
 void console_fit(relq_text_settings *settings);

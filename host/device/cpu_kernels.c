@@ -19,6 +19,8 @@ static void run(kernel_id kernel, const launch_record *launch, void *const buffe
             solve_tiles(ARGUMENTS);
         else if (kernel == KERNEL_PAIRS)
             reduce_pairs(ARGUMENTS);
+        else if (kernel == KERNEL_STARTS)
+            reduce_starts(ARGUMENTS);
         else
             reduce_candidates(ARGUMENTS);
     }

@@ -20,7 +20,13 @@ typedef enum {
     BUFFER_COUNT
 } buffer_id;
 
-typedef enum { KERNEL_SOLVE, KERNEL_PAIRS, KERNEL_CANDIDATES, KERNEL_COUNT } kernel_id;
+typedef enum {
+    KERNEL_SOLVE,
+    KERNEL_PAIRS,
+    KERNEL_CANDIDATES,
+    KERNEL_STARTS,
+    KERNEL_COUNT
+} kernel_id;
 
 /* The Q-table kernels, and what they keep in the same buffers (kernels/table_arguments.h). */
 typedef enum {

@@ -1,5 +1,8 @@
 #include "report/data.h"
 
+#include "report/words.h"
+
+#include <inttypes.h>
 #include <string.h>
 
 void data_print_size(const page *out, const relq_counts *counts, double observations,
@@ -64,4 +67,20 @@ void data_print_scarcity(const page *out, const relq_counts *counts, const relq_
     fputc('\n', out->stream);
     (scarcity->cause == RELQ_SCARCE_SPARSE ? print_sparse : print_determined)(out, counts,
                                                                               scarcity);
+}
+
+void data_print_run(const page *out, const relq_analysis *analysis)
+{
+    const relq_analysis_settings *settings = &analysis->settings;
+    data_print_size(out, analysis->counts, analysis->observations, analysis->open_states);
+    phrase words = {0};
+    phrase_add(&words, "gamma %.15g, tolerance %g, max loss %g, untried %s", settings->gamma,
+               settings->tolerance, settings->max_loss, untried_word(settings->untried));
+    if (!analysis->counts->known_model)
+        phrase_list(&words, "confidence %.15g, prior %s, %s, seed %" PRIu64, settings->confidence,
+                    prior_word(settings->prior), COUNT(settings->samples, "sample"),
+                    settings->seed);
+    page_paragraph(out, "Settings  ", "%s", words.text);
+    page_paragraph(out, "Device    ", "%s (%s)", analysis->device.name, analysis->device.platform);
+    page_paragraph(out, "Solver    ", "error in Q at most %.2g", analysis->solver_error);
 }

@@ -11,6 +11,9 @@
 void data_print_size(const page *out, const relq_counts *counts, double observations,
                      uint32_t open_states);
 
+/* The size, the settings, the device and the solver's error. */
+void data_print_run(const page *out, const relq_analysis *analysis);
+
 /* Nothing, where contexts are not scarce. */
 void data_print_scarcity(const page *out, const relq_counts *counts, const relq_scarcity *scarcity);
 

@@ -53,7 +53,7 @@ static json_t *need_json(const relq_counts *counts, const relq_need *need)
                      as_amount(need->visits), "contexts", as_exact(need->contexts));
 }
 
-relq_status relq_report_json(const relq_analysis *analysis, FILE *stream, relq_error *error)
+relq_status analysis_json(const relq_analysis *analysis, json_t **root, relq_error *error)
 {
     const relq_counts *counts = analysis->counts;
     relq_scarcity scarcity;
@@ -71,13 +71,19 @@ relq_status relq_report_json(const relq_analysis *analysis, FILE *stream, relq_e
     json_t *solver = json_pack("{so so so}", "error", as_number(analysis->solver_error), "accuracy",
                                as_number(analysis->solver_accuracy), "sweeps",
                                as_number(analysis->solver_sweeps));
-    return write_json(json_pack("{ss so so so so so so so so so}", "version", relq_version(),
-                                "settings", settings_json(&analysis->settings), "data", data,
-                                "device", device_json(&analysis->device), "solver", solver,
-                                "seconds", seconds_json(&analysis->seconds), "tests", tests,
-                                "scarcity", scarcity_json(counts, &scarcity), "needs", needs,
-                                "warnings", warnings),
-                      stream, error);
+    *root = json_pack("{ss so so so so so so so so so}", "version", relq_version(), "settings",
+                      settings_json(&analysis->settings), "data", data, "device",
+                      device_json(&analysis->device), "solver", solver, "seconds",
+                      seconds_json(&analysis->seconds), "tests", tests, "scarcity",
+                      scarcity_json(counts, &scarcity), "needs", needs, "warnings", warnings);
+    return RELQ_OK;
+}
+
+relq_status relq_report_json(const relq_analysis *analysis, FILE *stream, relq_error *error)
+{
+    json_t *root;
+    TRY(analysis_json(analysis, &root, error));
+    return write_json(root, stream, error);
 }
 
 static json_t *explore_settings_json(const relq_exploration *exploration)

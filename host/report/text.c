@@ -6,25 +6,8 @@
 #include "report/grids.h"
 #include "report/stream.h"
 #include "report/summary.h"
-#include "report/words.h"
 
 #include <inttypes.h>
-
-static void print_run(const page *out, const relq_analysis *analysis)
-{
-    const relq_analysis_settings *settings = &analysis->settings;
-    data_print_size(out, analysis->counts, analysis->observations, analysis->open_states);
-    phrase words = {0};
-    phrase_add(&words, "gamma %.15g, tolerance %g, max loss %g, untried %s", settings->gamma,
-               settings->tolerance, settings->max_loss, untried_word(settings->untried));
-    if (!analysis->counts->known_model)
-        phrase_list(&words, "confidence %.15g, prior %s, %s, seed %" PRIu64, settings->confidence,
-                    prior_word(settings->prior), COUNT(settings->samples, "sample"),
-                    settings->seed);
-    page_paragraph(out, "Settings  ", "%s", words.text);
-    page_paragraph(out, "Device    ", "%s (%s)", analysis->device.name, analysis->device.platform);
-    page_paragraph(out, "Solver    ", "error in Q at most %.2g", analysis->solver_error);
-}
 
 static relq_status print_analysis(const page *out, arena *owner, const relq_analysis *analysis,
                                   const relq_text_settings *settings, relq_error *error)
@@ -33,7 +16,7 @@ static relq_status print_analysis(const page *out, arena *owner, const relq_anal
     TRY(view_choose(&chosen, owner, analysis, settings, error));
     relq_scarcity scarcity;
     TRY(scarcity_find(analysis->counts, analysis->tests, analysis->test_count, &scarcity, error));
-    print_run(out, analysis);
+    data_print_run(out, analysis);
     data_print_scarcity(out, analysis->counts, &scarcity);
     summary_print_tests(out, analysis, scarcity.cause != RELQ_SCARCE_NOT);
     summary_print_advice(out, analysis);

@@ -1,0 +1,75 @@
+#include "abstract/cost.h"
+
+#include "analysis/start_values.h"
+#include "base/error.h"
+#include "base/order.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With no policy, each MDP follows its own best one. */
+static relq_status sample(const study *work, const policy *chosen, double *sampled)
+{
+    const problem *posed = &work->posed;
+    if (!work->counts->known_model && (!chosen || isfinite(chosen->start_value)))
+        return start_values_sample(posed, work->device, work->starts,
+                                   chosen ? &(fixed_policy){chosen->allowed, chosen->values} : NULL,
+                                   sampled, work->error);
+    for (uint32_t at = 0; at < posed->settings.samples; at++)
+        sampled[at] = chosen ? chosen->start_value
+                             : start_values_mean(work->counts, work->starts, posed->mean.values);
+    return RELQ_OK;
+}
+
+/* Of `more` less `less`, which may be NULL. Differences within the solver's error are none. */
+static relq_interval interval_of(const problem *posed, const double *more, const double *less,
+                                 double *sorted)
+{
+    uint32_t count = posed->settings.samples;
+    double sum = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        double difference = less ? more[at] - less[at] : more[at];
+        sum += sorted[at] = less && fabs(difference) <= posed->accuracy ? 0 : difference;
+    }
+    order_sort(sorted, count);
+    uint32_t outside = (uint32_t)(count * (1 - posed->settings.confidence) / 2);
+    return (relq_interval){sum / count, sorted[outside], sorted[count - 1 - outside]};
+}
+
+static relq_status measure(const study *work, const policy *chosen, double *sampled,
+                           relq_cost *cost, arena *scratch)
+{
+    const problem *posed = &work->posed;
+    double *sorted = ARENA_NEW(scratch, double, posed->settings.samples);
+    if (scratch->failed)
+        return FAIL_MEMORY(work->error);
+    TRY(sample(work, chosen, sampled));
+    *cost = (relq_cost){.value = interval_of(posed, sampled, NULL, sorted),
+                        .loss = interval_of(posed, work->best_sampled, sampled, sorted),
+                        .excess = interval_of(posed, work->full_sampled, sampled, sorted)};
+    return RELQ_OK;
+}
+
+relq_status cost_prepare(study *work)
+{
+    TRY(sample(work, NULL, work->best_sampled));
+    arena scratch = {0};
+    policy full;
+    relq_status status = policy_choose(work, NULL, &full, &scratch);
+    if (status == RELQ_OK)
+        status = measure(work, &full, work->full_sampled, &work->full_cost, &scratch);
+    arena_free(&scratch);
+    return status;
+}
+
+relq_status cost_measure(const study *work, const policy *chosen, relq_cost *cost)
+{
+    *cost = work->full_cost;
+    if (memcmp(chosen->pair, work->full_pair, work->counts->state_count * sizeof(uint32_t)) == 0)
+        return RELQ_OK;
+    arena scratch = {0};
+    double *sampled = ARENA_NEW(&scratch, double, work->posed.settings.samples);
+    relq_status status = measure(work, chosen, sampled, cost, &scratch);
+    arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,231 @@
+/* The best policy that sees only a state's class is NP-hard to find (Littman, 1994). This one takes
+ * the action with the least regret over the class, and then tries a few rounds of policy iteration,
+ * which get it out of loops that cost little at each step. */
+#include "abstract/policy.h"
+
+#include "analysis/start_values.h"
+#include "base/error.h"
+#include "solve/loops.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ROUNDS 6
+/* At gamma 1 a loop has no value to improve on, so the search looks this many horizons ahead. */
+#define SEARCH_HORIZONS 1000
+/* Lets a round count that only helps states which the starts do not lead to. */
+#define ELSEWHERE_WEIGHT 0.01
+
+static double search_gamma(const problem *posed)
+{
+    return posed->model.gamma < 1 ? posed->model.gamma
+                                  : 1 - 1 / (SEARCH_HORIZONS * posed->mean.horizon);
+}
+
+static double tie_width(const problem *posed)
+{
+    return 1e-3 * posed->accuracy;
+}
+
+/* Whether some loop of the allowed pairs has a price. */
+static bool find_trap(const mdp *model, bool *trapped, arena *scratch)
+{
+    const relq_counts *counts = model->graph->counts;
+    bool *inside = ARENA_NEW(scratch, bool, counts->pair_count);
+    uint32_t *loop = ARENA_NEW(scratch, uint32_t, counts->state_count);
+    if (scratch->failed ||
+        !loops_find(model->graph, memcpy(inside, model->allowed, counts->pair_count), loop))
+        return false;
+    for (uint32_t pair = 0; pair < counts->pair_count; pair++)
+        *trapped |= inside[pair] && !model->idle[pair];
+    return true;
+}
+
+/* Fills the `values` and `start_value` of the best policy among its allowed pairs, and the
+ * `advantages` of all pairs unless that is NULL. */
+static relq_status solve_allowed(const study *work, double gamma, policy *own, double *advantages)
+{
+    const problem *posed = &work->posed;
+    const relq_counts *counts = work->counts;
+    arena scratch = {0};
+    mdp model;
+    bool trapped = false;
+    relq_status status = RELQ_OK;
+    memcpy(own->values, posed->mean.values, counts->state_count * sizeof *own->values);
+    double horizon = gamma < 1 ? 1 / (1 - gamma) : SEARCH_HORIZONS * posed->mean.horizon;
+    if (!mdp_build(&model, &posed->graph, gamma, own->allowed, 0, &scratch) ||
+        (gamma == 1 && !find_trap(&model, &trapped, &scratch)))
+        status = FAIL_MEMORY(work->error);
+    else if (!trapped)
+        status =
+            exact_refine(&model, posed->mean.sweep_rank, own->values,
+                         0.1 * posed->accuracy / horizon, &posed->settings.progress, work->error);
+    for (uint32_t pair = 0; pair < counts->pair_count && advantages && status == RELQ_OK; pair++)
+        advantages[pair] = mdp_advantage(&model, own->values, pair);
+    own->start_value = trapped ? -INFINITY : start_values_mean(counts, work->starts, own->values);
+    arena_free(&scratch);
+    return status;
+}
+
+static bool policy_allocate(policy *own, const relq_counts *counts, arena *owner)
+{
+    *own = (policy){.action = ARENA_NEW(owner, uint32_t, counts->state_count),
+                    .pair = ARENA_NEW(owner, uint32_t, counts->state_count),
+                    .allowed = ARENA_NEW(owner, bool, counts->pair_count),
+                    .values = ARENA_NEW(owner, double, counts->state_count)};
+    return !owner->failed;
+}
+
+/* At gamma 1 waiting ties with getting on, so among the best pairs a slight discount decides. */
+static relq_status find_full(study *work, arena *scratch)
+{
+    const problem *posed = &work->posed;
+    const relq_counts *counts = work->counts;
+    solution ranked = posed->mean;
+    if (posed->model.gamma == 1) {
+        policy tied;
+        ranked.advantages = ARENA_NEW(scratch, double, counts->pair_count);
+        if (!policy_allocate(&tied, counts, scratch))
+            return FAIL_MEMORY(work->error);
+        for (uint32_t state = 0; state < counts->state_count; state++) {
+            uint32_t best = problem_best_pair(posed, state);
+            FOR_PAIRS (pair, counts, state)
+                tied.allowed[pair] =
+                    posed->mean.advantages[pair] >= posed->mean.advantages[best] - tie_width(posed);
+        }
+        TRY(solve_allowed(work, search_gamma(posed), &tied, ranked.advantages));
+        for (uint32_t pair = 0; pair < counts->pair_count; pair++)
+            ranked.advantages[pair] = tied.allowed[pair] ? ranked.advantages[pair] : -INFINITY;
+    }
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        work->full_pair[state] =
+            counts_tried(counts, state) ? solution_best_pair(&ranked, counts, state) : RELQ_NONE;
+    return RELQ_OK;
+}
+
+relq_status policy_find_full(study *work)
+{
+    arena scratch = {0};
+    relq_status status = find_full(work, &scratch);
+    arena_free(&scratch);
+    return status;
+}
+
+typedef struct {
+    const study *work;
+    const partition *parts;
+    double *gain;       /* [action] */
+    uint32_t *tried_in; /* [action] */
+    double *advantages; /* [pair], under the policy so far */
+} choosing;
+
+/* The action with the most advantage, weighted by visits. Ties go to the `present` pairs. One that
+ * is untried in a state counts there as losing all that a policy may. */
+static uint32_t best_action(const choosing *among, uint32_t own, const double *advantages,
+                            const uint32_t *present)
+{
+    const study *work = among->work;
+    const relq_counts *counts = work->counts;
+    const groups *states = &among->parts->states;
+    double untried_loss = fmin(work->settings.max_loss, work->posed.q_range);
+    FOR_MEMBERS (state, states, own) {
+        FOR_PAIRS (pair, counts, *state) {
+            double kept = pair == present[*state] ? tie_width(&work->posed) : 0;
+            among->gain[counts->pair_action[pair]] +=
+                work->visits[*state] * (advantages[pair] + untried_loss + kept);
+            among->tried_in[counts->pair_action[pair]]++;
+        }
+    }
+    bool common_first = work->settings.untried == RELQ_UNTRIED_UNAVAILABLE;
+    uint32_t best = RELQ_NONE, best_reach = 0;
+    double best_gain = 0;
+    FOR_MEMBERS (state, states, own) {
+        FOR_PAIRS (pair, counts, *state) {
+            uint32_t action = counts->pair_action[pair], tried_in = among->tried_in[action];
+            uint32_t reach = common_first ? tried_in : tried_in > 0;
+            if (reach > best_reach || (reach == best_reach && among->gain[action] > best_gain)) {
+                best = action;
+                best_reach = reach;
+                best_gain = among->gain[action];
+            }
+            among->gain[action] = among->tried_in[action] = 0;
+        }
+    }
+    return best;
+}
+
+static void allow_pairs(const relq_counts *counts, policy *own)
+{
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        FOR_PAIRS (pair, counts, state)
+            own->allowed[pair] = pair == own->pair[state];
+}
+
+/* Returns whether any state's pair differs from the `present` one. */
+static bool take_best(const choosing *among, const double *advantages, const uint32_t *present,
+                      policy *next)
+{
+    const relq_counts *counts = among->work->counts;
+    const groups *states = &among->parts->states;
+    memcpy(next->pair, among->work->full_pair, counts->state_count * sizeof *next->pair);
+    for (uint32_t own = 0; own < states->count; own++) {
+        next->action[own] =
+            groups_size(states, own) == 1
+                ? counts->pair_action[next->pair[states->members[states->first[own]]]]
+                : best_action(among, own, advantages, present);
+        FOR_MEMBERS (state, states, own) {
+            uint32_t pair = counts_find_pair(counts, *state, next->action[own]);
+            next->pair[*state] = pair == RELQ_NONE ? next->pair[*state] : pair;
+        }
+    }
+    allow_pairs(counts, next);
+    return memcmp(next->pair, present, counts->state_count * sizeof *present) != 0;
+}
+
+static double merit(const study *work, const double *values)
+{
+    return start_values_mean(work->counts, work->starts, values) +
+           ELSEWHERE_WEIGHT * start_values_mean(work->counts, work->visits, values) /
+               work->all_visits;
+}
+
+static relq_status improve(const choosing *among, policy *best, policy *next)
+{
+    const study *work = among->work;
+    double gamma = search_gamma(&work->posed);
+    TRY(solve_allowed(work, gamma, best, among->advantages));
+    for (int round = 0; round < ROUNDS && take_best(among, among->advantages, best->pair, next);
+         round++) {
+        TRY(solve_allowed(work, gamma, next, among->advantages));
+        if (merit(work, next->values) <= merit(work, best->values))
+            break;
+        policy worse = *best;
+        *best = *next;
+        *next = worse;
+    }
+    return gamma == work->settings.gamma ? RELQ_OK : solve_allowed(work, 1, best, NULL);
+}
+
+relq_status policy_choose(const study *work, const partition *parts, policy *chosen, arena *owner)
+{
+    const relq_counts *counts = work->counts;
+    const problem *posed = &work->posed;
+    if (!policy_allocate(chosen, counts, owner))
+        return FAIL_MEMORY(work->error);
+    if (!parts) {
+        memcpy(chosen->pair, work->full_pair, counts->state_count * sizeof *chosen->pair);
+        allow_pairs(counts, chosen);
+        return solve_allowed(work, posed->model.gamma, chosen, NULL);
+    }
+    choosing among = {work, parts, ARENA_NEW(owner, double, counts->actions.label_count),
+                      ARENA_NEW(owner, uint32_t, counts->actions.label_count),
+                      ARENA_NEW(owner, double, counts->pair_count)};
+    policy next;
+    if (!policy_allocate(&next, counts, owner))
+        return FAIL_MEMORY(work->error);
+    take_best(&among, posed->mean.advantages, work->full_pair, chosen);
+    TRY(solve_allowed(work, posed->model.gamma, chosen, NULL));
+    bool loses = chosen->start_value == -INFINITY ||
+                 merit(work, chosen->values) < merit(work, posed->mean.values) - posed->accuracy;
+    return loses ? improve(&among, chosen, &next) : RELQ_OK;
+}

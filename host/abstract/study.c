@@ -1,0 +1,66 @@
+#include "abstract/study.h"
+
+#include "abstract/cost.h"
+#include "base/error.h"
+
+/* The costs are judged on other MDPs than those that gave the verdicts. */
+#define FRESH_DRAWS 0x9E3779B97F4A7C15U
+/* Enough for any interval's ends; each sample's value is kept. */
+#define MOST_COST_SAMPLES 65536U
+
+/* Good and Turing's chance of a new state. Waiting in a state is not seeing it again. */
+static double novelty(const study *work)
+{
+    const relq_counts *counts = work->counts;
+    double once = 0, entries = 0;
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        double leaving = 0;
+        FOR_PAIRS (pair, counts, state)
+            FOR_OUTCOMES (outcome, counts, pair)
+                leaving += outcome->terminated || outcome->next != state ? outcome->count : 0;
+        once += counts_tried(counts, state) && leaving < 1.5;
+        entries += leaving;
+    }
+    return once / (entries > once ? entries : once);
+}
+
+static void weigh_states(study *work)
+{
+    const relq_counts *counts = work->counts;
+    double all_starts = 0;
+    for (uint32_t state = 0; state < counts->state_count; state++) {
+        if (!counts_tried(counts, state))
+            continue;
+        FOR_PAIRS (pair, counts, state)
+            work->visits[state] += work->posed.graph.visits[pair];
+        if (counts->known_model)
+            work->visits[state] = 1;
+        work->all_visits += work->visits[state];
+        work->decision_states++;
+        all_starts += work->starts[state] = counts->starts[state];
+    }
+    work->starts_recorded = all_starts > 0;
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        work->starts[state] = work->starts_recorded ? work->starts[state] / all_starts
+                                                    : work->visits[state] / work->all_visits;
+    work->saturated = counts->known_model || novelty(work) <= 1 - work->settings.confidence;
+}
+
+relq_status study_prepare(study *work, arena *owner)
+{
+    const relq_counts *counts = work->counts;
+    relq_analysis_settings fresh = work->settings;
+    fresh.seed ^= FRESH_DRAWS;
+    fresh.samples = fresh.samples < MOST_COST_SAMPLES ? fresh.samples : MOST_COST_SAMPLES;
+    TRY(problem_prepare(&work->posed, counts, &fresh, owner, work->error));
+    work->visits = ARENA_NEW(owner, double, counts->state_count);
+    work->starts = ARENA_NEW(owner, double, counts->state_count);
+    work->full_pair = ARENA_NEW(owner, uint32_t, counts->state_count);
+    work->best_sampled = ARENA_NEW(owner, double, fresh.samples);
+    work->full_sampled = ARENA_NEW(owner, double, fresh.samples);
+    if (owner->failed)
+        return FAIL_MEMORY(work->error);
+    weigh_states(work);
+    TRY(policy_find_full(work));
+    return cost_prepare(work);
+}

@@ -1,0 +1,31 @@
+/* What every step of the search for an abstraction works from. */
+#ifndef RELQ_ABSTRACT_STUDY_H
+#define RELQ_ABSTRACT_STUDY_H
+
+#include "analysis/problem.h"
+#include "relq/abstract.h"
+
+/* It points into itself, so it stays where it was prepared. */
+typedef struct {
+    const relq_counts *counts;
+    relq_device *device;
+    relq_analysis_settings settings; /* those in force, for further analyses */
+    const char **names;              /* [variable] */
+    relq_error *error;
+    problem posed;  /* with a seed of its own, for the costs */
+    double *visits; /* [state]; 1 in a known model */
+    double all_visits;
+    uint32_t decision_states;
+    double *starts; /* [state]: its share of the episodes */
+    bool starts_recorded;
+    bool saturated;       /* a visit seldom brings a new state */
+    uint32_t *full_pair;  /* [state]: the full-state policy, best in the mean MDP */
+    double *best_sampled; /* [sample]: the start value of that MDP's own best policy */
+    double *full_sampled; /* [sample]: and of the full-state policy */
+    relq_cost full_cost;
+} study;
+
+/* Fills in the fields from `posed` on. */
+relq_status study_prepare(study *work, arena *owner);
+
+#endif

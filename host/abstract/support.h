@@ -1,0 +1,28 @@
+/* What the verdicts of some contexts say, taken together. */
+#ifndef RELQ_ABSTRACT_SUPPORT_H
+#define RELQ_ABSTRACT_SUPPORT_H
+
+#include "abstract/study.h"
+
+/* Sums over contexts, so that they can be added up and taken apart. */
+typedef struct {
+    double irrelevant, relevant, undecided;
+    double firm;                      /* relevant beyond any allowance for the number of contexts */
+    double visits, irrelevant_visits; /* of their states */
+    double gain;                      /* irrelevant, and not yet under a rule */
+} support;
+
+/* The share of the contexts, or of their visits, that must be irrelevant. A rule with conditions
+ * was picked from many, so it needs more. */
+#define SHOWN_EVERYWHERE 0.25
+#define SHOWN_IN_PART 0.5
+
+support support_of_context(const study *work, const relq_context *context, double visits,
+                           uint32_t context_count);
+void support_add(support *sum, const support *more, double times);
+
+/* Whether there are more relevant contexts than chance allows. */
+bool support_refutes(const support *sum, double confidence);
+bool support_shows(const support *sum, double share);
+
+#endif

@@ -1,0 +1,146 @@
+#include "abstract/trial.h"
+
+#include "abstract/cost.h"
+#include "analysis/analysis.h"
+#include "analysis/start_values.h"
+#include "base/error.h"
+
+typedef struct {
+    const study *work;
+    const relq_rule *last;
+    partition parts;
+    relq_analysis *analysis;
+    arena scratch;
+} hearing;
+
+static bool last_applies(const partition *parts, uint32_t state)
+{
+    return parts->applied[parts->class_of[state]] & 1;
+}
+
+support trial_support(const study *work, const partition *parts, const relq_test *test,
+                      uint32_t context)
+{
+    double visits = 0;
+    FOR_MEMBERS (state, &parts->states, parts->class_of[test->contexts[context].state])
+        visits += work->visits[*state];
+    return support_of_context(work, &test->contexts[context], visits, test->context_count);
+}
+
+static relq_status find_verdicts(hearing *heard, const relq_test **test)
+{
+    static const relq_test no_contexts = {0};
+    const study *work = heard->work;
+    *test = &no_contexts;
+    if (heard->parts.decision_classes == work->decision_states)
+        return RELQ_OK;
+    test_contexts asked = {.ignored =
+                               ARENA_NEW(&heard->scratch, bool, work->counts->variable_count),
+                           .given = heard->parts.class_of};
+    if (!asked.ignored)
+        return FAIL_MEMORY(work->error);
+    TRY(analysis_of_tests(work->counts, work->device, &work->settings,
+                          (context_set){.tests = &asked, .test_count = 1}, &heard->analysis,
+                          work->error));
+    *test = heard->analysis->tests;
+    return RELQ_OK;
+}
+
+static bool ignores_constants(const relq_counts *counts, const relq_rule *rule)
+{
+    for (uint32_t v = 0; v < counts->variable_count; v++)
+        if (rule->ignored[v] && counts->variables[v].label_count > 1)
+            return false;
+    return true;
+}
+
+static relq_drop weigh_verdicts(const hearing *heard, const relq_test *test, relq_cover *cover)
+{
+    const study *work = heard->work;
+    support sum = {0};
+    uint32_t merged = 0;
+    for (uint32_t c = 0; c < test->context_count; c++) {
+        if (!last_applies(&heard->parts, test->contexts[c].state))
+            continue;
+        support own = trial_support(work, &heard->parts, test, c);
+        support_add(&sum, &own, 1);
+        cover->contexts++;
+        cover->verdict_counts[test->contexts[c].verdict]++;
+        merged += test->contexts[c].state_count;
+    }
+    for (uint32_t state = 0; state < work->counts->state_count; state++) {
+        if (counts_tried(work->counts, state) && last_applies(&heard->parts, state)) {
+            cover->states++;
+            cover->visit_share += work->visits[state];
+        }
+    }
+    cover->state_share = (double)cover->states / work->decision_states;
+    cover->visit_share /= work->all_visits;
+
+    if (support_refutes(&sum, work->settings.confidence))
+        return RELQ_KEEP_RELEVANT;
+    /* In sparse data a state is alone in its context because the others have not come up yet. */
+    if (!work->saturated && merged < cover->states - merged &&
+        !ignores_constants(work->counts, heard->last))
+        return RELQ_KEEP_UNPROVEN;
+    if (cover->contexts == 0)
+        return RELQ_DROP_DETERMINED;
+    return support_shows(&sum, heard->last->condition_count ? SHOWN_IN_PART : SHOWN_EVERYWHERE)
+               ? RELQ_DROP_IRRELEVANT
+               : RELQ_KEEP_UNPROVEN;
+}
+
+/* An exception still sees every variable, so its share of the cost is not known. */
+static bool leans_on_exceptions(const hearing *heard, const policy *chosen, const relq_cover *cover)
+{
+    const study *work = heard->work;
+    double excepted = 0;
+    for (uint32_t state = 0; state < work->counts->state_count; state++)
+        if (counts_tried(work->counts, state) && last_applies(&heard->parts, state) &&
+            policy_excepts(chosen, &heard->parts, work->counts, state))
+            excepted += work->visits[state];
+    return excepted > (1 - work->settings.confidence) * cover->visit_share * work->all_visits;
+}
+
+static relq_status hear(hearing *heard, const relq_test *test, trial *tried)
+{
+    const study *work = heard->work;
+    if (!test)
+        TRY(find_verdicts(heard, &test));
+    tried->classes = heard->parts.decision_classes;
+    tried->outcome = weigh_verdicts(heard, test, &tried->cover);
+    tried->cost = work->full_cost;
+    if (!drop_allowed(tried->outcome) || tried->classes == work->decision_states)
+        return RELQ_OK;
+
+    policy chosen;
+    TRY(policy_choose(work, &heard->parts, &chosen, &heard->scratch));
+    if (leans_on_exceptions(heard, &chosen, &tried->cover)) {
+        tried->outcome = RELQ_KEEP_UNPROVEN;
+        return RELQ_OK;
+    }
+    /* What already loses too much in the mean MDP is not worth sampling. */
+    double limit = work->settings.max_loss + work->posed.accuracy;
+    double best = start_values_mean(work->counts, work->starts, work->posed.mean.values);
+    bool affordable = best - chosen.start_value <= limit;
+    if (affordable)
+        TRY(cost_measure(work, &chosen, &tried->cost));
+    if (!affordable || !(tried->cost.excess.high <= limit))
+        tried->outcome = RELQ_KEEP_COSTLY;
+    return RELQ_OK;
+}
+
+relq_status trial_run(const study *work, const relq_rule *rules, uint32_t count,
+                      const relq_test *known, trial *tried)
+{
+    TRY(progress_report(&work->settings.progress, "trying rules", -1, work->error));
+    *tried = (trial){0};
+    hearing heard = {.work = work, .last = &rules[count - 1]};
+    relq_abstraction abstraction = trial_abstraction(work, rules, count);
+    relq_status status = partition_build(&heard.parts, work->counts, &abstraction, &heard.scratch)
+                             ? hear(&heard, known, tried)
+                             : FAIL_MEMORY(work->error);
+    relq_analysis_free(heard.analysis);
+    arena_free(&heard.scratch);
+    return status;
+}
