@@ -16,10 +16,12 @@
 #endif
 
 /* For each block of the batch, `values` holds every pair's advantage, then every node's offset. */
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter): no kernel uses them all. */
 #define KERNEL_ARGUMENTS                                                                           \
     launch_record launch, __global const char *model, __global char *tallies,                      \
         __global float *values, __global float *scratch, __global job_record *jobs,                \
         __global u32 *jobs_taken WORK_ITEM_ARGUMENT
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */
 
 #define MODEL(type, array) ((__global const type *)(model + launch.model_at[array]))
 #define TALLY(type, array) ((__global type *)(tallies + launch.tally_at[array]))

@@ -13,7 +13,7 @@
 #include "kernels/lanes_c.h"
 #endif
 
-#define BLOCK (LANES * COLUMNS)
+enum { BLOCK = LANES * COLUMNS };
 
 /* Counts in inner loops. A processor's compiler turns one that cannot wrap into a pointer. */
 #if ROWS * COLUMNS > 1

@@ -46,8 +46,9 @@ INLINE void sum_add(exact_sum *sum, vreal terms)
         u32 left = min(batch.chunk, batch.sample_count - (start));                                 \
         for (; left >= BLOCK; left -= BLOCK, block += batch.block_stride) {                        \
             const vint live = signed_bits_of(splat_uint(~0U));                                     \
-            for (__global const vreal *strip = block; strip < block + COLUMNS; strip++)            \
+            for (__global const vreal *strip = block; strip < block + COLUMNS; strip++) {          \
                 statement;                                                                         \
+            }                                                                                      \
         }                                                                                          \
         for (u32 sample = 0; sample < left; sample += LANES) {                                     \
             const vint live = lane_numbers() < left - sample;                                      \

@@ -6,8 +6,8 @@
 #include "kernels/tile.h"
 
 typedef struct {
-    u64 seed;
     vuint sample;
+    u64 seed;
     __global const pair_prior *priors;
     __global const draw_record *draws;
     __global const gamma_shape *shapes;

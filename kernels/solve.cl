@@ -24,6 +24,7 @@ INLINE real store_advantages(const tile_view *tile, __global const pair_prior *p
     return block_max(tile->self, team_max(tile->self, largest));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): atomic_inc writes through it. */
 INLINE u32 take_job(bool leader, __global u32 *jobs_taken, __local u32 *taken)
 {
     team_sync();

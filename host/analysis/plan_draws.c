@@ -77,10 +77,10 @@ static pair_prior describe_pair(drawing *work, uint32_t pair)
     return described;
 }
 
-static bool describe(drawing *work, arena *kept)
+static bool describe(drawing *work, arena *owner)
 {
     plan *planned = work->planned;
-    arena *owner = &planned->upload;
+    arena *upload = &planned->upload;
     const problem *posed = planned->posed;
     layout *laid = &planned->laid;
     layout_options options = {.state_rank = posed->mean.sweep_rank,
@@ -88,15 +88,15 @@ static bool describe(drawing *work, arena *kept)
                               .merge_ends = !work->fitted->noisy,
                               .unseen_slot = work->fitted->unseen,
                               .settled = posed->counts->known_model};
-    if (!layout_build(laid, &posed->sampled, &options, kept, owner))
+    if (!layout_build(laid, &posed->sampled, &options, owner, upload))
         return false;
     uint32_t noise_count = work->fitted->noisy ? laid->slot_count : 0;
-    work->td = ARENA_NEW(owner, float, laid->slot_count);
-    work->noise = ARENA_NEW(owner, noise_record, noise_count);
-    work->priors = ARENA_NEW(owner, pair_prior, (size_t)laid->pair_count + 1);
-    work->draws = ARENA_NEW(owner, draw_record, laid->slot_count);
-    float *pools = ARENA_NEW(owner, float, (size_t)POOL_COUNT *POOL_SIZE);
-    if (owner->failed)
+    work->td = ARENA_NEW(upload, float, laid->slot_count);
+    work->noise = ARENA_NEW(upload, noise_record, noise_count);
+    work->priors = ARENA_NEW(upload, pair_prior, (size_t)laid->pair_count + 1);
+    work->draws = ARENA_NEW(upload, draw_record, laid->slot_count);
+    float *pools = ARENA_NEW(upload, float, (size_t)POOL_COUNT *POOL_SIZE);
+    if (upload->failed)
         return false;
     for (uint32_t pair = 0; pair < laid->pair_count; pair++)
         work->priors[pair] = describe_pair(work, pair);
@@ -105,7 +105,7 @@ static bool describe(drawing *work, arena *kept)
         pools[entry] =
             (float)(work->fitted->pools[entry / POOL_SIZE][entry % POOL_SIZE] / posed->accuracy);
 
-    gamma_shape *shapes = ARENA_NEW(owner, gamma_shape, work->shapes.count);
+    gamma_shape *shapes = ARENA_NEW(upload, gamma_shape, work->shapes.count);
     if (!shapes || work->failed)
         return false;
     for (uint32_t number = 0; number < work->shapes.count; number++)

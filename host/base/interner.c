@@ -40,7 +40,7 @@ static inline bool same_bytes(const char *left, const char *right, size_t length
 
 /* The key's slot, or the empty one where it belongs. */
 static inline struct interner_slot *probe(const interner *table, uint32_t hash, const void *key,
-                                   size_t length)
+                                          size_t length)
 {
     size_t mask = table->slot_count - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {

@@ -36,7 +36,8 @@ static relq_status opencl_allocate(relq_device *device, buffer_id buffer, size_t
     opencl_release(device, buffer);
     cl_int code;
     cl_mem_flags flags = buffer == BUFFER_MODEL ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
-    if (own->processor && !(own->backing[buffer] = memory_aligned(bytes)))
+    own->backing[buffer] = own->processor ? memory_aligned(bytes) : NULL;
+    if (own->processor && !own->backing[buffer])
         return FAIL_MEMORY(error);
     flags |= own->processor ? CL_MEM_USE_HOST_PTR : 0;
     own->buffers[buffer] = clCreateBuffer(own->context, flags, bytes, own->backing[buffer], &code);

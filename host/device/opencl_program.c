@@ -26,13 +26,16 @@ static unsigned near_nodes(const opencl_device *device)
 relq_status opencl_compile(const opencl_device *device, const char *source, cl_program *program,
                            relq_error *error)
 {
-    char options[128];
+    /* A processor runs a GPU's shape only to test it, and PoCL would optimise that for minutes. */
+    bool rehearsal = device->processor && device->shape.columns * device->shape.rows > 1;
+    char options[160];
     snprintf(
         options, sizeof options,
-        "-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES=%u -DCOLUMNS=%u -DROWS=%u -DNEAR_NODES=%u",
-        device->shape.lanes, device->shape.columns, device->shape.rows, near_nodes(device));
+        "-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES=%u -DCOLUMNS=%u -DROWS=%u -DNEAR_NODES=%u%s",
+        device->shape.lanes, device->shape.columns, device->shape.rows, near_nodes(device),
+        rehearsal ? " -cl-opt-disable" : "");
     char kept[PATH_MAX];
-    bool keeps = opencl_cache_place(device, source, options, kept);
+    bool keeps = !rehearsal && opencl_cache_place(device, source, options, kept);
     *program = keeps ? opencl_cache_load(device, kept, options) : NULL;
     if (*program)
         return RELQ_OK;

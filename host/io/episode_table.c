@@ -102,8 +102,9 @@ relq_status episode_table_find(episode_table *table, const table_row *row, uint3
     if (!table->keeps_all && table->ids.count >= table->sweep_at)
         TRY(sweep(table, row->line));
     uint32_t known = table->ids.count;
-    if (!ARRAY_RESERVE(table->episodes, table->capacity, (size_t)known + 1) ||
-        (*place = interner_add(&table->ids, id.text, id.length)) == RELQ_NONE)
+    bool room = ARRAY_RESERVE(table->episodes, table->capacity, (size_t)known + 1);
+    *place = room ? interner_add(&table->ids, id.text, id.length) : RELQ_NONE;
+    if (*place == RELQ_NONE)
         return FAIL_MEMORY(table->joiner->work->error);
     table->latest = *place;
     if (*place == known) {
