@@ -27,6 +27,7 @@ typedef struct {
     term terms[MOST_CONDITIONS];
     uint32_t term_count;
     double length;
+    double choices; /* how many clauses have this form */
     support covered;
     double merit; /* its score if it stands, or else its promise */
 } clause;
@@ -40,8 +41,9 @@ typedef struct {
     const study *work;
     const induction *asked;
     uint32_t width;
+    uint32_t readable; /* variables */
     beam next;
-    clause best;
+    clause everywhere, best;
     const clause *base;
     uint32_t *inside; /* the examples that `base` covers */
     uint32_t inside_count;
@@ -107,14 +109,24 @@ static void keep_in_beam(searching *search, const clause *found)
         next->items[worst] = *found;
 }
 
+/* A clause speaks for contexts that are not known to be irrelevant only if it is no coincidence. */
+static bool stands(const searching *search, const clause *found)
+{
+    const support *covered = &found->covered;
+    double confidence = search->work->settings.confidence;
+    if (covered->relevant + covered->undecided == 0)
+        return true;
+    return support_shows(covered, SHOWN_IN_PART) && !support_refutes(covered, confidence) &&
+           support_stands_out(covered, &search->everywhere.covered, found->choices, confidence);
+}
+
 static void consider(searching *search, clause *found)
 {
     const support *covered = &found->covered;
     double score = covered->gain * pow(KEPT_A_CONDITION, found->length);
     if (score <= search->best.merit || score < search->asked->least_score)
         return;
-    if (support_shows(covered, SHOWN_IN_PART) &&
-        !support_refutes(covered, search->work->settings.confidence)) {
+    if (stands(search, found)) {
         found->merit = score;
         search->best = *found;
     } else if (found->term_count < MOST_CONDITIONS) {
@@ -128,6 +140,10 @@ static void offer(searching *search, const term *added, const support *covered)
     clause found = *search->base;
     found.terms[found.term_count++] = *added;
     found.length += 1 + LABEL_LENGTH * (added->listed_count ? added->listed_count - 1 : 1);
+    double labels = search->work->counts->variables[added->variable].label_count;
+    found.choices *= search->readable;
+    for (uint32_t at = 0; at < (added->listed_count ? added->listed_count : 2); at++)
+        found.choices *= (labels - at) / (at + 1);
     found.covered = *covered;
     consider(search, &found);
 }
@@ -217,6 +233,7 @@ static relq_status search_clauses(searching *search, arena *scratch)
     uint32_t most_labels = 0;
     search->numeric = ARENA_NEW(scratch, bool, counts->variable_count);
     for (uint32_t v = 0; search->numeric && v < counts->variable_count; v++) {
+        search->readable += !search->asked->hidden[v];
         search->numeric[v] = variable_is_numeric(&counts->variables[v]);
         if (counts->variables[v].label_count > most_labels)
             most_labels = counts->variables[v].label_count;
@@ -227,10 +244,10 @@ static relq_status search_clauses(searching *search, arena *scratch)
     if (scratch->failed)
         return FAIL_MEMORY(work->error);
 
-    clause everywhere = {0};
+    search->everywhere.choices = 1;
     for (uint32_t at = 0; at < search->asked->example_count; at++)
-        support_add(&everywhere.covered, &search->asked->examples[at].evidence, 1);
-    for (beam present = {{everywhere}, 1}; present.count; present = search->next) {
+        support_add(&search->everywhere.covered, &search->asked->examples[at].evidence, 1);
+    for (beam present = {{search->everywhere}, 1}; present.count; present = search->next) {
         search->next.count = 0;
         for (uint32_t at = 0; at < present.count; at++) {
             TRY(progress_report(&work->settings.progress, "finding rules", -1, work->error));

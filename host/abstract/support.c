@@ -30,9 +30,11 @@ void support_add(support *sum, const support *more, double times)
     sum->gain += times * more->gain;
 }
 
-/* P(X >= least) for X binomial, where `least` is above the mean, so that the terms fall. */
+/* P(X >= least) for X binomial; 1 unless `least` is above the mean, where the terms fall. */
 static double binomial_tail(double trials, double least, double chance)
 {
+    if (least <= trials * chance)
+        return 1;
     int sign;
     double term = exp(lgamma_r(trials + 1, &sign) - lgamma_r(least + 1, &sign) -
                       lgamma_r(trials - least + 1, &sign) + least * log(chance) +
@@ -48,8 +50,7 @@ static double binomial_tail(double trials, double least, double chance)
 bool support_refutes(const support *sum, double confidence)
 {
     double level = 1 - confidence, decided = sum->irrelevant + sum->relevant;
-    return sum->firm > 0 || (sum->relevant > level * decided &&
-                             binomial_tail(decided, sum->relevant, level) < 1.001 * level);
+    return sum->firm > 0 || binomial_tail(decided, sum->relevant, level) < 1.001 * level;
 }
 
 bool support_shows(const support *sum, double share)
@@ -57,4 +58,18 @@ bool support_shows(const support *sum, double share)
     return sum->irrelevant > 0 &&
            (sum->irrelevant >= share * (sum->irrelevant + sum->relevant + sum->undecided) ||
             sum->irrelevant_visits >= share * sum->visits);
+}
+
+static double chance_of_share(double hits, double misses, double all_hits, double all_misses)
+{
+    return binomial_tail(hits + misses, hits, (all_hits + 1) / (all_hits + all_misses + 2));
+}
+
+bool support_stands_out(const support *part, const support *all, double choices, double confidence)
+{
+    double among_decided =
+        chance_of_share(part->irrelevant, part->relevant, all->irrelevant, all->relevant);
+    double among_all = chance_of_share(part->irrelevant, part->relevant + part->undecided,
+                                       all->irrelevant, all->relevant + all->undecided);
+    return fmin(among_decided, among_all) * choices < 1 - confidence;
 }

@@ -24,5 +24,8 @@ void support_add(support *sum, const support *more, double times);
 /* Whether there are more relevant contexts than chance allows. */
 bool support_refutes(const support *sum, double confidence);
 bool support_shows(const support *sum, double share);
+/* Whether a part of the contexts is irrelevant more often than the best of so many `choices` of a
+ * part would be by chance. */
+bool support_stands_out(const support *part, const support *all, double choices, double confidence);
 
 #endif
