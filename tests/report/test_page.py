@@ -1,7 +1,5 @@
 """The HTML reports, used in Chromium as a reader would: by mouse, finger and keyboard."""
 
-# ruff: noqa: ANN
-
 import csv
 import itertools
 import json

@@ -83,8 +83,9 @@ class MapView {
     const room = whole / Math.max(1, Math.min(fitting, gridCount)) - GRID_GAP - left;
     const across = makeAxis(variables[this.across], Math.floor(room / LEAST_TILE));
     const width = Math.min(MAX_TILE, Math.floor(room / across.labels.length));
-    const tallest = Math.min(width, MAX_TILE * 0.75, Math.floor(MAX_GRID_HEIGHT / down.labels.length));
-    const height = Math.max(tallest, down.labels.length > 16 ? LEAST_TILE : 26);
+    const rows = down.labels.length;
+    const tallest = Math.floor(Math.min(width, MAX_TILE * 0.75, MAX_GRID_HEIGHT / rows));
+    const height = Math.max(tallest, rows > 16 ? LEAST_TILE : 26);
     const needed = labelWidth(across.labels);
     const upright = needed + 2 <= width || needed <= 30 || width < 14;
     return { down, across, left, top: upright ? 20 : needed + 6, width, height, upright };

@@ -1,0 +1,64 @@
+// The page of `abstract`: the rules, what can go everywhere, and what the reduced policy costs.
+/* global html, number, count, figure, percent, listed, named, section, note, facts, table,
+   histogram, badge, analysisPage, VERDICT_ORDER */
+/* exported reductionPage */
+
+// A policy that never ends loses infinitely much, which JSON writes as null.
+function intervalInWords({ mean, low, high }) {
+  const [middle, from, to] = [mean, low, high].map((end) =>
+    (end === null ? "unbounded" : figure(end)));
+  return low === high ? middle : `${middle} (${from} to ${to})`;
+}
+
+function ruleItem({ text, coverage, cost, in_policy: used }, words) {
+  return html("li", {}, html("b", {}, text),
+    facts([["of the states", percent(coverage.state_share, 1)],
+      ["of the visits", percent(coverage.visit_share, 1)],
+      ["value lost beyond the full-state policy", intervalInWords(cost.excess)]]),
+    html("div", { class: "legend" }, VERDICT_ORDER.map((verdict) => {
+      const { word } = words.verdicts[verdict];
+      return coverage[word] > 0 && badge(words, verdict, `${number(coverage[word])} ${word}`);
+    })),
+    !used && note("Not in the policy: it clashes with the rules above, or adds nothing."));
+}
+
+function policySection({ policy, data, settings }) {
+  const policies = [["full state", data.decision_states, policy.full],
+    ["reduced", policy.rows, policy.reduced]];
+  return section("The reduced policy", html("div", { class: "halves" },
+    html("div", {}, note("Rows in the policy's table"),
+      histogram(policies.map(([name, rows]) => [name, rows, number(rows)]))),
+    table(["policy", "value", "value lost"], policies.map(([name, , cost]) =>
+      [name, intervalInWords(cost.value), intervalInWords(cost.loss)]))),
+  note(policy.starts === "recorded" ? "Values are from the start states. "
+    : "No starts are recorded, so values are from all the states. ",
+  !data.known_model && `Brackets hold ${figure(100 * settings.confidence)}% credible intervals ` +
+    `over ${count(policy.samples, "freshly sampled MDP")}.`));
+}
+
+function reductionPage(summary, figures) {
+  const { rules, droppable, policy, candidates } = summary;
+  const analysis = analysisPage(summary, figures);
+  const [first] = rules;
+  let headline = "The data supports no rule for ignoring a variable.";
+  if (droppable.length > 6) headline = `${droppable.length} variables can be dropped everywhere.`;
+  else if (droppable.length > 0)
+    headline = [listed(droppable.map(named), "and"), " can be dropped everywhere."];
+  else if (first) headline = first.text.length <= 140 ? `${first.text}.`
+    : `${count(rules.length, "rule")} to ignore variables by.`;
+  return {
+    headline,
+    lead: [`The reduced policy has ${count(policy.rows, "row")} for ` +
+      `${count(summary.data.decision_states, "state")}, and loses ` +
+      `${intervalInWords(policy.reduced.excess)} more value than the full-state policy. `,
+    !summary.search_complete && "The search was cut short, so more may be droppable."],
+    hint: analysis.hint,
+    sections: [
+      first && section("Rules", html("ol", { class: "rules" },
+        rules.map((rule) => ruleItem(rule, figures.words)))),
+      policySection(summary),
+      section("What can go everywhere", table(["variables", "outcome"], candidates.map(
+        ({ variables }, c) => [listed(variables.map(named), "and"), figures.outcomes[c]]))),
+      analysis.sections],
+  };
+}
