@@ -4,13 +4,15 @@
 #include "console.h"
 #include "outputs.h"
 #include "reading.h"
+#include "relq/html.h"
 
-enum { ABSTRACTION, POLICY, CONTEXTS, Q_VALUES, JSON };
+enum { ABSTRACTION, POLICY, CONTEXTS, Q_VALUES, JSON, HTML };
 
 typedef struct {
     relq_read_settings reading;
     relq_analysis_settings settings;
     relq_text_settings text;
+    relq_html_settings html;
     word_list ignore;
     const char *device;
     output_set outputs;
@@ -34,6 +36,8 @@ static option_group output_options(output *items)
              .text = &items[ABSTRACTION].path},
             {"policy", "FILE", "the reduced policy, as CSV", .text = &items[POLICY].path},
             {"json", "FILE", "the settings, the rules and the costs", .text = &items[JSON].path},
+            {"html", "FILE", "a page with the rules, the costs and maps",
+             .text = &items[HTML].path},
             {"contexts", "FILE", "as for analyze", .text = &items[CONTEXTS].path},
             {"q-values", "FILE", "as for analyze", .text = &items[Q_VALUES].path},
         }};
@@ -63,6 +67,12 @@ static relq_status write_policy(const void *job, FILE *stream, relq_error *error
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_reduction_json(reduction_of(job), stream, error);
+}
+
+static relq_status write_html(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_reduction_html(reduction_of(job), &((const abstract_job *)job)->html, stream,
+                                      error);
 }
 
 static relq_status write_contexts(const void *job, FILE *stream, relq_error *error)
@@ -102,7 +112,8 @@ void command_abstract(int argc, const char **argv)
                                               [POLICY] = {"--policy", .write = write_policy},
                                               [CONTEXTS] = {"--contexts", .write = write_contexts},
                                               [Q_VALUES] = {"--q-values", .write = write_q_values},
-                                              [JSON] = {"--json", .write = write_json}},
+                                              [JSON] = {"--json", .write = write_json},
+                                              [HTML] = {"--html", .write = write_html}},
                                     .write_text = write_text}};
     command_line line = {"DATA", about, examples,
                          .groups = {analysis_options(&job.settings, &job.ignore, &job.device),
@@ -112,6 +123,7 @@ void command_abstract(int argc, const char **argv)
     job.settings.progress = console_progress;
     job.settings.ignore = job.ignore.items;
     job.settings.ignore_count = job.ignore.count;
+    job.html = (relq_html_settings){line.operand, argv, (size_t)argc, NULL};
     run(&job, line.operand);
     options_free(&line);
 }

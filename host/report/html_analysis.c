@@ -1,11 +1,10 @@
 /* The page of an analysis. */
-#include "relq/html.h"
+#include "report/html_analysis.h"
 
 #include "analysis/inspect.h"
 #include "base/error.h"
 #include "report/data.h"
 #include "report/html_map.h"
-#include "report/html_page.h"
 #include "report/json_parts.h"
 #include "report/summary.h"
 #include "report/words.h"
@@ -129,7 +128,7 @@ static relq_status gather(const html_subject *subject, arena *owner, json_t **fi
     return status;
 }
 
-static relq_status figures_part(const html_subject *subject, json_t **figures, relq_error *error)
+relq_status html_analysis_figures(const html_subject *subject, json_t **figures, relq_error *error)
 {
     arena owner = {0};
     relq_status status = gather(subject, &owner, figures, error);
@@ -140,6 +139,6 @@ static relq_status figures_part(const html_subject *subject, json_t **figures, r
 relq_status relq_report_html(const relq_analysis *analysis, const relq_html_settings *settings,
                              FILE *stream, relq_error *error)
 {
-    static const html_kind kind = {"analysis", text_part, json_part, figures_part};
+    static const html_kind kind = {"analysis", text_part, json_part, html_analysis_figures};
     return html_write(&kind, analysis, settings, stream, error);
 }

@@ -28,12 +28,6 @@ static void list_name(phrase *names, uint32_t *count, const char *name)
 
 static void print_droppable(const page *out, const relq_reduction *reduction)
 {
-    static const char *const reasons[] = {[RELQ_DROP_IRRELEVANT] = "can go alone",
-                                          [RELQ_DROP_DETERMINED] =
-                                              "can go alone, being determined by the others",
-                                          [RELQ_KEEP_RELEVANT] = "relevant somewhere",
-                                          [RELQ_KEEP_UNPROVEN] = "too little data to tell",
-                                          [RELQ_KEEP_COSTLY] = "may cost more than the max loss"};
     const relq_counts *counts = reduction->analysis->counts;
     phrase dropped = {0};
     uint32_t count = 0;
@@ -53,7 +47,7 @@ static void print_droppable(const page *out, const relq_reduction *reduction)
                 list_name(&names, &count, reduction->candidates[c].name);
         list_name(&names, &count, NULL);
         if (count)
-            page_paragraph(out, FURTHER, "%s: %s", reasons[drop], names.text);
+            page_paragraph(out, FURTHER, "%s: %s", drop_meaning(drop), names.text);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef RELQ_REPORT_WORDS_H
 #define RELQ_REPORT_WORDS_H
 
-#include "relq/analysis.h"
+#include "relq/abstract.h"
 
 static inline const char *verdict_word(relq_verdict verdict)
 {
@@ -47,6 +47,17 @@ static inline const char *reason_cause(relq_reason reason)
     };
     _Static_assert(sizeof causes / sizeof *causes == RELQ_REASON_COUNT, "a reason has no words");
     return causes[reason];
+}
+
+static inline const char *drop_meaning(relq_drop drop)
+{
+    static const char *const reasons[] = {[RELQ_DROP_IRRELEVANT] = "can go alone",
+                                          [RELQ_DROP_DETERMINED] =
+                                              "can go alone, being determined by the others",
+                                          [RELQ_KEEP_RELEVANT] = "relevant somewhere",
+                                          [RELQ_KEEP_UNPROVEN] = "too little data to tell",
+                                          [RELQ_KEEP_COSTLY] = "may cost more than the max loss"};
+    return reasons[drop];
 }
 
 static inline const char *prior_word(relq_prior prior)

@@ -2,6 +2,7 @@
 #ifndef RELQ_HTML_H
 #define RELQ_HTML_H
 
+#include "relq/abstract.h"
 #include "relq/report.h"
 
 /* Zeroed fields are the defaults, and any page accepts NULL in its place. */
@@ -17,5 +18,10 @@ typedef struct {
 RELQ_API relq_status relq_report_html(const relq_analysis *analysis,
                                       const relq_html_settings *settings, FILE *stream,
                                       relq_error *error);
+
+/* The rules and the reduced policy's cost, above the same. */
+RELQ_API relq_status relq_report_reduction_html(const relq_reduction *reduction,
+                                                const relq_html_settings *settings, FILE *stream,
+                                                relq_error *error);
 
 #endif

@@ -192,6 +192,16 @@ class Page(unittest.TestCase):
         self.assertEqual(self.browser.text("h1"), "There is no context in which x can be ignored.")
         self.assertEqual(self.browser.texts("figcaption"), ["0 of 1 irrelevant"])
 
+    def test_abstract(self):
+        for width in (1280, 390):
+            summary = self.awkward("abstract", width=width)
+        rules = [rule["text"] for rule in summary["rules"]]
+        self.assertIn(CLOSE, rules[0])
+        self.assertCountEqual(self.browser.texts(".rules li > b"), rules)
+        self.assertEqual(self.browser.text("h1"), rules[0] + ".")
+        self.assertIn(f"{summary['policy']['rows']} rows for 36 states", self.browser.text(".lead"))
+        self.assertEqual(len(self.browser.texts(".grid")), 3)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -10,16 +10,31 @@ function intervalInWords({ mean, low, high }) {
   return low === high ? middle : `${middle} (${from} to ${to})`;
 }
 
-function ruleItem({ text, coverage, cost, in_policy: used }, words) {
-  return html("li", {}, html("b", {}, text),
+function ruleItem({ text, coverage, cost }, place, words) {
+  return html("li", { value: place }, html("b", {}, text),
     facts([["of the states", percent(coverage.state_share, 1)],
       ["of the visits", percent(coverage.visit_share, 1)],
       ["value lost beyond the full-state policy", intervalInWords(cost.excess)]]),
     html("div", { class: "legend" }, VERDICT_ORDER.map((verdict) => {
       const { word } = words.verdicts[verdict];
       return coverage[word] > 0 && badge(words, verdict, `${number(coverage[word])} ${word}`);
-    })),
-    !used && note("Not in the policy: it clashes with the rules above, or adds nothing."));
+    })));
+}
+
+function rulesSection(rules, words) {
+  const list = (used) => html("ol", { class: "rules" },
+    rules.map((rule, r) => rule.in_policy === used && ruleItem(rule, r + 1, words)));
+  const spare = rules.filter((rule) => !rule.in_policy).length;
+  return section("Rules", list(true), spare > 0 && html("details", {},
+    html("summary", {}, `${count(spare, "more rule")}, not in the policy`),
+    note("Each stands alone, but clashes with the rules before it or adds nothing."), list(false)));
+}
+
+function outcomesSection(candidates, outcomes) {
+  return section("What can go everywhere", table(["outcome", "variables"],
+    [...new Set(outcomes)].sort().map((outcome) => [outcome, listed(candidates
+      .filter((_, c) => outcomes[c] === outcome).map((each) => named(each.variables.join("+"))),
+    "and")])));
 }
 
 function policySection({ policy, data, settings }) {
@@ -48,17 +63,14 @@ function reductionPage(summary, figures) {
     : `${count(rules.length, "rule")} to ignore variables by.`;
   return {
     headline,
-    lead: [`The reduced policy has ${count(policy.rows, "row")} for ` +
+    lead: [`With ${count(rules.filter((rule) => rule.in_policy).length, "rule")}, ` +
+      `the reduced policy has ${count(policy.rows, "row")} for ` +
       `${count(summary.data.decision_states, "state")}, and loses ` +
       `${intervalInWords(policy.reduced.excess)} more value than the full-state policy. `,
     !summary.search_complete && "The search was cut short, so more may be droppable."],
     hint: analysis.hint,
     sections: [
-      first && section("Rules", html("ol", { class: "rules" },
-        rules.map((rule) => ruleItem(rule, figures.words)))),
-      policySection(summary),
-      section("What can go everywhere", table(["variables", "outcome"], candidates.map(
-        ({ variables }, c) => [listed(variables.map(named), "and"), figures.outcomes[c]]))),
-      analysis.sections],
+      first && rulesSection(rules, figures.words), policySection(summary),
+      outcomesSection(candidates, figures.outcomes), analysis.sections],
   };
 }
