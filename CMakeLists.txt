@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.18)
-project(relq-gpu VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.21)
+project(relq-gpu VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds which state variables a policy can ignore, and where")
 
 option(RELQ_TESTS "Build the tests" ON)
 option(RELQ_WERROR "Treat compiler warnings as errors" OFF)
@@ -85,6 +86,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
   add_cpu_kernels(avx512 16 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
 endif()
 
+# The same objects. Only what is marked RELQ_API is visible.
+add_library(relq_shared SHARED $<TARGET_OBJECTS:relq>)
+target_link_libraries(relq_shared PRIVATE relq)
+set_target_properties(relq_shared PROPERTIES OUTPUT_NAME relq EXPORT_NAME relq)
+
 # The command sees the public headers only.
 file(GLOB command_sources CONFIGURE_DEPENDS host/cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/cluster_alone.c$")
@@ -100,6 +106,11 @@ find_package(MPI COMPONENTS C)
 if(MPI_C_FOUND)
   add_executable(relq-gpu-mpi host/mpi/cluster_mpi.c)
   target_link_libraries(relq-gpu-mpi PRIVATE command MPI::MPI_C)
+endif()
+
+include(host/python/package.cmake)
+if(NOT SKBUILD)
+  include(host/install/install.cmake)
 endif()
 
 if(RELQ_TESTS)

@@ -54,6 +54,13 @@ if(TARGET relq-gpu-mpi)
   add_script_test(cli ranks $<TARGET_FILE:relq-gpu> $<TARGET_FILE:relq-gpu-mpi> ${MPIEXEC_EXECUTABLE})
 endif()
 
+set(RELQ_PYTHON "" CACHE FILEPATH "A Python with tests/python/requirements.txt, to test the package")
+if(RELQ_PYTHON)
+  add_test(NAME test_python COMMAND ${RELQ_PYTHON} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(test_python PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;RELQ_COMMAND=${PROJECT_BINARY_DIR}/relq-gpu")
+endif()
+
 # tests/fuzz/NAME.c becomes fuzz_NAME. Other builds only compile it, so that it keeps compiling.
 add_custom_target(fuzzers)
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)

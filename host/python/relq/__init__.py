@@ -1,0 +1,40 @@
+"""Which state variables a policy can ignore, where, and how sure the data is.
+
+result = relq.analyze("log.csv")    # or a DataFrame, offline-RL arrays, or episodes
+print(result)
+result.contexts
+"""
+
+from ._analysis import Analysis, analyze
+from ._devices import devices
+from ._gymnasium import collect, model
+from ._library import (
+    ConvergenceError,
+    DataError,
+    DeviceError,
+    FileError,
+    NoMemoryError,
+    RelqError,
+    RelqWarning,
+    SettingError,
+    decoded,
+    lib,
+)
+
+__version__ = decoded(lib.relq_version())
+
+__all__ = [
+    "Analysis",
+    "ConvergenceError",
+    "DataError",
+    "DeviceError",
+    "FileError",
+    "NoMemoryError",
+    "RelqError",
+    "RelqWarning",
+    "SettingError",
+    "analyze",
+    "collect",
+    "devices",
+    "model",
+]

@@ -1,0 +1,41 @@
+"""Any form of data, as the library's counts."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from ._arrays import as_table
+from ._frames import table_of
+from ._library import Pointer, SettingError, ffi, lib
+from ._options import Options, ReadOptions, fill
+
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any] | Iterable[Any]
+
+
+def title_of(data: object) -> str | None:
+    return Path(data).name if isinstance(data, str | os.PathLike) else None
+
+
+def opened(data: Data, options: Options) -> tuple[Pointer, Pointer]:
+    """A path or a table for the library, and the settings by which to read it."""
+    call, given = options.call, options.of(ReadOptions)
+    names = given.pop("names", None)
+    if isinstance(data, str | os.PathLike):
+        if names is not None:
+            raise SettingError("`names` is for arrays; a file names its own columns")
+        source = call.text(Path(data).expanduser())
+    else:
+        frame, implied = as_table(data, names)
+        source, given = table_of(call, frame), implied | given
+    settings = ffi.new("relq_read_settings *", {"progress": call.progress, "warn": call.warn})
+    fill(call, settings, given)
+    return source, settings
+
+
+def counts_of(data: Data, options: Options) -> Pointer:
+    source, settings = opened(data, options)
+    read = lib.relq_counts_from_table if options.call.reads_memory else lib.relq_counts_read
+    return options.call.make(read, lib.relq_counts_free, source, settings)
