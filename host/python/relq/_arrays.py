@@ -46,14 +46,15 @@ def renamed(variables: Columns, names: Sequence[str] | None) -> Columns:
     given = list(variables) if names is None else [names] if isinstance(names, str) else list(names)
     if len(set(given)) != len(given) or len(given) != len(variables):
         raise SettingError(
-            f"`names` needs a name of its own for each of {len(variables)} variables"
+            f"`names` needs a name of its own for each of {len(variables)} variables; to take one "
+            "apart, leave it unnamed and analyze with a `split` such as 'obs=row:4,col:4'"
         )
     for name in {*_FIELDS, "episode"}.intersection(given):
         raise SettingError(f"a variable cannot be called {name!r}; give `names`")
     return dict(zip(given, variables.values(), strict=True))
 
 
-def _one_column(values: object) -> Array:
+def one_column(values: object) -> Array:
     """An action of several parts is one label."""
     parts = list(variables_of(values).values())
     if len(parts) == 1:
@@ -66,7 +67,7 @@ def _steps_of(holder: object) -> Columns:
         if _part(holder, needed) is None:
             raise DataError(f"the arrays have no `{needed}`")
     return {
-        column: _one_column(values)
+        column: one_column(values)
         for column, spellings in _FIELDS.items()
         for spelling in spellings
         if (values := _part(holder, spelling)) is not None
@@ -102,8 +103,26 @@ def _with_gaps(values: Array, places: Array) -> pd.api.extensions.ExtensionArray
     return array.take(places, allow_fill=True)
 
 
-def episode_table(episodes: Iterable[object], names: Sequence[str] | None) -> pd.DataFrame:
+def log_table(
+    observations: Columns, steps: Columns, lengths: list[int], names: Sequence[str] | None
+) -> pd.DataFrame:
     """One row a step, and after each episode's steps a row with its last observation."""
+    rows = np.add(lengths, 1)
+    numbers = np.repeat(np.arange(len(rows)), rows)
+    places = np.arange(len(numbers)) - numbers
+    places[rows.cumsum() - 1] = -1
+    state = renamed(observations, names)
+    rest = {key: _with_gaps(values, places) for key, values in steps.items()}
+    table = pd.DataFrame({"episode": numbers, **state, **rest}, copy=False)
+    table.attrs["relq_state"] = list(state)
+    return table
+
+
+def _joined(parts: list[Columns]) -> Columns:
+    return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+
+
+def _episode_table(episodes: Iterable[object], names: Sequence[str] | None) -> pd.DataFrame:
     states, steps = [], []
     for number, episode in enumerate(episodes):
         steps.append(_steps_of(episode))
@@ -115,15 +134,7 @@ def episode_table(episodes: Iterable[object], names: Sequence[str] | None) -> pd
             raise DataError(f"episode {number} does not have the same arrays as episode 0")
     if not steps:
         raise DataError("there are no episodes")
-    rows = np.array([len(step["action"]) + 1 for step in steps])
-    numbers = np.repeat(np.arange(len(rows)), rows)
-    places = np.arange(len(numbers)) - numbers
-    places[rows.cumsum() - 1] = -1
-    state = renamed({key: np.concatenate([s[key] for s in states]) for key in states[0]}, names)
-    rest = {key: _with_gaps(np.concatenate([s[key] for s in steps]), places) for key in steps[0]}
-    table = pd.DataFrame({"episode": numbers, **state, **rest}, copy=False)
-    table.attrs["relq_state"] = list(state)
-    return table
+    return log_table(_joined(states), _joined(steps), [len(s["action"]) for s in steps], names)
 
 
 def as_table(data: object, names: Sequence[str] | None) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -136,7 +147,7 @@ def as_table(data: object, names: Sequence[str] | None) -> tuple[pd.DataFrame, d
     if isinstance(data, Mapping) or hasattr(data, "observations"):
         return _flat_table(data, names)
     if isinstance(data, Iterable) and not isinstance(data, np.ndarray | bytes):
-        table, reading = as_table(episode_table(data, names), None)
+        table, reading = as_table(_episode_table(data, names), None)
         return table, reading | {"time": "none"}
     raise TypeError(
         "the data must be a path, a pandas DataFrame, a dict of arrays or a list of episodes, not "

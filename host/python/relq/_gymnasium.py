@@ -1,13 +1,13 @@
 """Tables from a Gymnasium environment. Gymnasium itself is never imported."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ._arrays import episode_table, renamed, variables_of
+from ._arrays import log_table, one_column, renamed, variables_of
 from ._library import SettingError
 
 Environment: TypeAlias = Any
@@ -25,26 +25,7 @@ def _stacked(observations: Sequence[Any]) -> object:
 
 def _snapshot(observation: object) -> object:
     """An environment may write each observation into the same array."""
-    return observation if np.isscalar(observation) else copy.deepcopy(observation)
-
-
-def _episodes(
-    env: Environment, steps: int, policy: Callable[[Any], object], seed: int
-) -> Iterator[dict[str, object]]:
-    next_seed: int | None = seed
-    while steps > 0:
-        observation, _ = env.reset(seed=next_seed)
-        observations, rows, ended, next_seed = [_snapshot(observation)], [], False, None
-        while not ended:
-            action = policy(observation)
-            observation, reward, terminated, truncated, _ = env.step(action)
-            steps -= 1
-            ended = terminated or truncated or steps == 0
-            observations.append(_snapshot(observation))
-            rows.append((action, float(reward), bool(terminated), ended and not terminated))
-        columns = map(_stacked, zip(*rows, strict=True))
-        fields = ("actions", "rewards", "terminations", "truncations")
-        yield {"observations": _stacked(observations), **dict(zip(fields, columns, strict=True))}
+    return observation if isinstance(observation, int) else copy.deepcopy(observation)
 
 
 def collect(
@@ -66,8 +47,26 @@ def collect(
         raise SettingError(f"`steps` must be at least 1, not {steps}")
     # With one seed for both, the actions would repeat the environment's own draws.
     env.action_space.seed(seed + 1)
-    chosen = policy or (lambda _: env.action_space.sample())
-    return episode_table(_episodes(env, steps, chosen, seed), names)
+    observations: list[object] = []
+    rows: list[tuple[object, float, bool, bool]] = []
+    lengths: list[int] = []
+    ended = True
+    for step in range(steps):
+        if ended:
+            observation, _ = env.reset(seed=None if step else seed)
+            observations.append(_snapshot(observation))
+            lengths.append(0)
+        action = _snapshot(policy(observation)) if policy else env.action_space.sample()
+        observation, reward, terminated, truncated, _ = env.step(action)
+        ended = bool(terminated or truncated or step == steps - 1)
+        observations.append(_snapshot(observation))
+        rows.append((action, float(reward), bool(terminated), ended and not terminated))
+        lengths[-1] += 1
+    fields = zip(
+        ("action", "reward", "terminated", "truncated"), zip(*rows, strict=True), strict=True
+    )
+    columns = {name: one_column(_stacked(values)) for name, values in fields}
+    return log_table(variables_of(_stacked(observations)), columns, lengths, names)
 
 
 def model(env: Environment, *, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -75,7 +74,7 @@ def model(env: Environment, *, names: Sequence[str] | None = None) -> pd.DataFra
 
     States in which every action ends the episode on the spot, with no reward, are left out.
     """
-    inner = getattr(env, "unwrapped", env)
+    inner: Environment = getattr(env, "unwrapped", env)
     if not hasattr(inner, "P"):
         raise SettingError("this environment has no table `P`; use relq.collect")
     rows = [

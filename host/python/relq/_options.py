@@ -2,7 +2,6 @@
 
 import difflib
 import operator
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -113,12 +112,10 @@ def _words(value: object) -> list[str]:
 
 def choice(kind: Pointer, name: str, word: object) -> int:
     """RELQ_PRIOR_AUTO for "auto"."""
-    shared = os.path.commonprefix(list(kind.relements)).rindex("_") + 1
-    choices: dict[object, int] = {key[shared:].lower(): n for key, n in kind.relements.items()}
-    if not isinstance(word, str) or word not in choices:
-        words = ", ".join(map(repr, sorted(choices, key=choices.__getitem__)))
-        raise SettingError(f"`{name}` takes one of {words}, not {word!r}")
-    return choices[word]
+    words = [kind.elements[value].rsplit("_")[-1].lower() for value in range(len(kind.elements))]
+    if word not in words:
+        raise SettingError(f"`{name}` takes one of {', '.join(map(repr, words))}, not {word!r}")
+    return words.index(word)
 
 
 def _set(call: Call, settings: Pointer, name: str, value: Pointer) -> None:
