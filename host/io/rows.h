@@ -12,7 +12,8 @@ typedef struct {
     size_t length;
 } table_cell;
 
-/* Valid during the call that hands it over. The cells lie end to end in memory. */
+/* Valid during the call that hands it over. Neighbouring cells that the visitor reads as text lie
+ * end to end in memory. */
 typedef struct {
     const table_cell *cells;
     uint32_t count;
