@@ -26,7 +26,8 @@ static learner_settings explorer_settings(const relq_environment *environment)
     return (learner_settings){.gamma = 1 - 1 / lookahead,
                               .optimism = 4 * reward * lookahead,
                               .threshold = reward / 4,
-                              .tries = 1};
+                              .updates_per_step = 4,
+.tries = 1};
 }
 
 static bool round_over(const episodes *run, bool last)
@@ -70,7 +71,7 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
                 break;
             tries *= ROUND_GROWTH;
             bool capped = tries > settings->tries && run->agent.settings.tries < settings->tries;
-            learner_demand(&run->agent, capped ? settings->tries : tries);
+            learner_demand(&run->agent, capped ? settings->tries : tries, 0);
         }
         if (run->steps % REPORT_INTERVAL == 0)
             TRY(progress_report(&settings->progress, "exploring", fraction_done(run, settings),
@@ -91,7 +92,7 @@ relq_status coverage_run(const relq_environment *environment, const relq_explore
                              ? explore_in_rounds(&run, settings, error)
                              : FAIL_MEMORY(error);
     if (status == RELQ_OK) {
-        learner_demand(&run.agent, settings->tries);
+        learner_demand(&run.agent, settings->tries, 0);
         summary->steps = (double)run.steps;
         summary->episodes = run.episodes;
         summary->scarce_pairs = run.agent.scarce_pairs;

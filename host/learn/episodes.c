@@ -3,9 +3,6 @@
 #include "base/error.h"
 #include "learn/recorder.h"
 
-/* Planning is paid for by steps, so that no model can make a run slow. */
-#define UPDATES_PER_STEP 4
-
 bool episodes_init(episodes *run, const relq_environment *environment,
                    const learner_settings *settings, uint64_t seed)
 {
@@ -22,7 +19,25 @@ bool episodes_init(episodes *run, const relq_environment *environment,
 void episodes_free(episodes *run)
 {
     learner_free(&run->agent);
+    sharing_free(&run->shared);
     arena_free(&run->owner);
+}
+
+static void introduce(episodes *run, uint32_t state)
+{
+    if (run->agent.states[state].known)
+        return;
+    for (uint32_t action = 0; action < run->agent.action_count; action++)
+        run->available[action] =
+            environment_outcomes(run->environment, state, action, run->scratch);
+    learner_know(&run->agent, state, run->available);
+}
+
+bool episodes_share(episodes *run, const pools *alike, uint64_t tries)
+{
+    for (uint32_t state = 0; state < run->environment->state_count; state++)
+        introduce(run, state);
+    return sharing_init(&run->shared, run->environment, alike, tries);
 }
 
 static void enter(episodes *run, uint32_t state)
@@ -30,10 +45,8 @@ static void enter(episodes *run, uint32_t state)
     run->state = state;
     if (run->agent.states[state].reached)
         return;
-    for (uint32_t action = 0; action < run->agent.action_count; action++)
-        run->available[action] =
-            environment_outcomes(run->environment, state, action, run->scratch);
-    learner_reach(&run->agent, state, run->available);
+    introduce(run, state);
+    learner_reach(&run->agent, state);
 }
 
 /* Begins an episode if the last one has ended, run out of time or come to a dead end. */
@@ -63,7 +76,9 @@ bool episodes_step(episodes *run)
     run->episode_steps++;
     if (!learner_observe(&run->agent, state, action, &step))
         return false;
-    run->planning_credit += UPDATES_PER_STEP;
+    if (run->shared.pools && !sharing_pass_on(&run->shared, &run->agent, state, action, &step))
+        return false;
+    run->planning_credit += run->agent.settings.updates_per_step;
     run->planning_credit -= learner_plan(&run->agent, run->planning_credit);
     return true;
 }

@@ -2,12 +2,13 @@
 #ifndef RELQ_LEARN_EPISODES_H
 #define RELQ_LEARN_EPISODES_H
 
-#include "learn/learner.h"
+#include "learn/sharing.h"
 
 /* Read-only to callers, but for calls on `agent`. */
 typedef struct {
     const relq_environment *environment;
     learner agent;
+    sharing shared; /* zeroed unless episodes_share was called */
     chance source;
     uint64_t steps, episodes;
     double *starts;          /* [state]: episodes that began there */
@@ -25,6 +26,9 @@ bool episodes_init(episodes *run, const relq_environment *environment,
                    const learner_settings *settings, uint64_t seed);
 void episodes_free(episodes *run);
 
+/* Before the first step: shares experience as sharing_init describes. False when out of memory. */
+bool episodes_share(episodes *run, const pools *alike, uint64_t tries);
+
 /* Acts, learns and plans. False when out of memory. */
 bool episodes_step(episodes *run);
 
@@ -34,7 +38,7 @@ static inline void episodes_cut(episodes *run)
     run->state = RELQ_NONE;
 }
 
-/* Adds all that was seen to a builder from recorder_open. */
+/* Adds the steps that were taken, and none that was borrowed, to a builder from recorder_open. */
 relq_status episodes_record(const episodes *run, const relq_progress *progress,
                             relq_builder *builder, relq_error *error);
 

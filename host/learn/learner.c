@@ -2,6 +2,8 @@
  * outcome that leads into it moves its pair's Q by its share of the change. */
 #include "learn/learner.h"
 
+#include "model/pooling.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,7 +37,8 @@ static uint32_t best_action(const learner *agent, uint32_t state, double *value)
     uint32_t best = RELQ_NONE;
     double highest = -INFINITY;
     for (uint32_t action = 0; action < agent->action_count; action++) {
-        double q = pairs[action].available ? pairs[action].returns * pairs[action].weight : highest;
+        const learner_pair *pair = &pairs[action];
+        double q = pair->available ? pair->returns * pair->weight + pair->bonus : highest;
         best = q > highest ? action : best;
         highest = q > highest ? q : highest;
     }
@@ -59,38 +62,59 @@ static void queue_if_changed(learner *agent, uint32_t state)
         queue_raise(&agent->queue, state, (float)(change / agent->settings.threshold));
 }
 
-static void count_scarce_pairs(learner *agent, uint32_t state)
+static uint64_t tries_wanted(const learner *agent, const learner_pair *pair)
 {
-    const learner_pair *pairs = pairs_of(agent, state);
-    uint32_t scarce = 0;
-    for (uint32_t action = 0; action < agent->action_count; action++) {
-        if (pairs[action].available && pairs[action].tries < agent->settings.tries) {
-            scarce++;
-            agent->wanted_tries += agent->settings.tries - pairs[action].tries;
-        }
-    }
-    agent->states[state].scarce_pairs = scarce;
-    agent->scarce_pairs += scarce;
+    const learner_settings *needed = &agent->settings;
+    uint64_t any = needed->tries > pair->tries ? needed->tries - pair->tries : 0;
+    uint64_t own = needed->own_tries > pair->own_tries ? needed->own_tries - pair->own_tries : 0;
+    own = own > pair->repeats ? own : pair->repeats;
+    return !pair->available ? 0 : any > own ? any : own;
 }
 
-void learner_reach(learner *agent, uint32_t state, const bool *available)
+/* Brings the totals up to date for a pair that wanted `before` tries. Differences wrap around. */
+static void recount_pair(learner *agent, uint32_t state, const learner_pair *pair, uint64_t before)
 {
-    for (uint32_t action = 0; action < agent->action_count; action++) {
-        pairs_of(agent, state)[action].available = available[action];
-        agent->reached_pairs += available[action];
+    uint64_t wanted = tries_wanted(agent, pair);
+    uint32_t change = (uint32_t)((wanted > 0) - (before > 0));
+    agent->states[state].scarce_pairs += change;
+    if (agent->states[state].reached) {
+        agent->scarce_pairs += change;
+        agent->wanted_tries += wanted - before;
     }
+}
+
+static void count_scarce_pairs(learner *agent, uint32_t state)
+{
+    agent->states[state].scarce_pairs = 0;
+    for (uint32_t action = 0; action < agent->action_count; action++)
+        recount_pair(agent, state, &pairs_of(agent, state)[action], 0);
+}
+
+void learner_know(learner *agent, uint32_t state, const bool *available)
+{
+    for (uint32_t action = 0; action < agent->action_count; action++)
+        pairs_of(agent, state)[action].available = available[action];
     count_scarce_pairs(agent, state);
-    agent->states[state].reached = true;
+    agent->states[state].known = true;
     agent->states[state].published = state_value(agent, state);
 }
 
-void learner_demand(learner *agent, uint64_t tries)
+void learner_reach(learner *agent, uint32_t state)
+{
+    for (uint32_t action = 0; action < agent->action_count; action++)
+        agent->reached_pairs += pairs_of(agent, state)[action].available;
+    agent->states[state].reached = true;
+    count_scarce_pairs(agent, state);
+}
+
+void learner_demand(learner *agent, uint64_t tries, uint64_t own_tries)
 {
     agent->settings.tries = tries;
+    agent->settings.own_tries = own_tries;
     agent->scarce_pairs = 0;
     agent->wanted_tries = 0;
     for (uint32_t state = 0; state < agent->state_count; state++) {
-        if (agent->states[state].reached) {
+        if (agent->states[state].known) {
             count_scarce_pairs(agent, state);
             queue_if_changed(agent, state);
         }
@@ -104,10 +128,11 @@ uint32_t learner_choose(const learner *agent, uint32_t state)
         return best_action(agent, state, &value);
     const learner_pair *pairs = pairs_of(agent, state);
     uint32_t chosen = RELQ_NONE;
-    uint64_t fewest = UINT64_MAX;
+    uint64_t most = 0;
     for (uint32_t action = 0; action < agent->action_count; action++) {
-        if (pairs[action].available && pairs[action].tries < fewest) {
-            fewest = pairs[action].tries;
+        uint64_t wanted = tries_wanted(agent, &pairs[action]);
+        if (wanted > most) {
+            most = wanted;
             chosen = action;
         }
     }
@@ -115,51 +140,95 @@ uint32_t learner_choose(const learner *agent, uint32_t state)
 }
 
 /* NULL when out of memory. */
-static relq_outcome *find_or_add_outcome(learner *agent, uint32_t state, uint32_t action,
-                                         const transition *step)
+static learner_outcome *find_or_add_outcome(learner *agent, uint32_t state, uint32_t action,
+                                            const transition *step)
 {
     learner_pair *pair = &pairs_of(agent, state)[action];
     for (uint32_t o = pair->first_outcome; o; o = agent->outcomes[o].next_of_pair) {
-        relq_outcome *seen = &agent->outcomes[o].seen;
+        const relq_outcome *seen = &agent->outcomes[o].seen;
         if (seen->next == step->next && seen->terminated == step->terminated)
-            return seen;
+            return &agent->outcomes[o];
     }
     if (!ARRAY_RESERVE(agent->outcomes, agent->outcome_capacity, agent->outcome_count + 1))
         return NULL;
     uint32_t number = (uint32_t)agent->outcome_count++;
     learner_outcome *added = &agent->outcomes[number];
-    *added = (learner_outcome){
-        {step->next, step->terminated, 0, step->reward, 0}, state, action, pair->first_outcome, 0};
+    *added = (learner_outcome){.seen = {step->next, step->terminated},
+                               .state = state,
+                               .action = action,
+                               .next_of_pair = pair->first_outcome};
     pair->first_outcome = number;
     if (!step->terminated) {
         added->next_predecessor = agent->states[step->next].first_predecessor;
         agent->states[step->next].first_predecessor = number;
     }
-    return &added->seen;
+    return added;
+}
+
+static void add_tries(learner *agent, learner_outcome *way, double count, double reward)
+{
+    learner_pair *pair = &pairs_of(agent, way->state)[way->action];
+    double ahead = way->seen.terminated ? 0 : agent->states[way->seen.next].published;
+    way->count += count;
+    pair->tries += (uint64_t)count;
+    pair->rewards += count * reward;
+    pair->returns += count * (reward + agent->settings.gamma * ahead);
+    pair->weight = pair->tries ? 1 / (double)pair->tries : 0;
+    pair->bonus = agent->settings.bonus * sqrt(pair->weight);
+}
+
+static bool add_step(learner *agent, uint32_t state, uint32_t action, const transition *step,
+                     bool own)
+{
+    learner_outcome *way = find_or_add_outcome(agent, state, action, step);
+    if (!way)
+        return false;
+    learner_pair *pair = &pairs_of(agent, state)[action];
+    uint64_t wanted = tries_wanted(agent, pair);
+    if (own) {
+        outcome_pool(&way->seen, &(relq_outcome){.count = 1, .reward_mean = step->reward});
+        pair->own_tries++;
+        if (pair->repeats)
+            pair->repeats--;
+    }
+    add_tries(agent, way, 1, step->reward);
+    recount_pair(agent, state, pair, wanted);
+    queue_if_changed(agent, state);
+    return true;
 }
 
 bool learner_observe(learner *agent, uint32_t state, uint32_t action, const transition *step)
 {
-    relq_outcome *seen = find_or_add_outcome(agent, state, action, step);
-    if (!seen)
-        return false;
-    /* Welford's update. */
-    double surprise = step->reward - seen->reward_mean;
-    seen->count++;
-    seen->reward_mean += surprise / seen->count;
-    seen->reward_scatter += surprise * (step->reward - seen->reward_mean);
+    return add_step(agent, state, action, step, true);
+}
 
+bool learner_borrow(learner *agent, uint32_t state, uint32_t action, const transition *step)
+{
+    return add_step(agent, state, action, step, false);
+}
+
+void learner_repeat(learner *agent, uint32_t state, uint32_t action, uint8_t repeats)
+{
     learner_pair *pair = &pairs_of(agent, state)[action];
-    double ahead = step->terminated ? 0 : agent->states[step->next].published;
-    pair->returns += step->reward + agent->settings.gamma * ahead;
-    pair->weight = 1 / (double)++pair->tries;
-    agent->wanted_tries -= pair->tries <= agent->settings.tries;
-    if (pair->tries == agent->settings.tries) {
-        agent->states[state].scarce_pairs--;
-        agent->scarce_pairs--;
-    }
+    uint64_t wanted = tries_wanted(agent, pair);
+    pair->repeats = repeats;
+    recount_pair(agent, state, pair, wanted);
     queue_if_changed(agent, state);
-    return true;
+}
+
+void learner_give_back(learner *agent, uint32_t state, uint32_t action)
+{
+    learner_pair *pair = &pairs_of(agent, state)[action];
+    uint64_t wanted = tries_wanted(agent, pair);
+    pair->tries = 0;
+    pair->rewards = pair->returns = 0;
+    for (uint32_t o = pair->first_outcome; o; o = agent->outcomes[o].next_of_pair) {
+        learner_outcome *way = &agent->outcomes[o];
+        way->count = 0;
+        add_tries(agent, way, way->seen.count, way->seen.reward_mean);
+    }
+    recount_pair(agent, state, pair, wanted);
+    queue_if_changed(agent, state);
 }
 
 int64_t learner_plan(learner *agent, int64_t budget)
@@ -173,7 +242,7 @@ int64_t learner_plan(learner *agent, int64_t budget)
         changed->published = value;
         for (uint32_t o = changed->first_predecessor; o; o = agent->outcomes[o].next_predecessor) {
             const learner_outcome *way = &agent->outcomes[o];
-            pairs_of(agent, way->state)[way->action].returns += way->seen.count * shift;
+            pairs_of(agent, way->state)[way->action].returns += way->count * shift;
             queue_if_changed(agent, way->state);
             spent++;
         }

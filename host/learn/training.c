@@ -1,0 +1,138 @@
+#include "learn/training.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "learn/episodes.h"
+#include "learn/planner.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FIRST_CHECKPOINT 500U
+#define CHECKPOINT_GROWTH 1.05
+#define MAX_CHECKPOINTS 800U /* enough for any 64-bit number of steps */
+#define REPORT_INTERVAL 4096U
+/* Each pair is owed k tries of its own after k^2 times this many steps a pair. So every pair is
+ * tried for ever more, and neither bad luck nor a wrong abstraction can hide a better policy. */
+#define AUDIT_STEPS 4.0
+/* In units of the largest reward: for the learner's own plan, and for the true values. */
+#define PLAN_ACCURACY 2e-2
+#define TRUE_ACCURACY 1e-6
+
+training_knobs training_knobs_for(relq_learner_kind kind)
+{
+    static const training_knobs tuned[RELQ_LEARNER_KINDS] = {
+        [RELQ_LEARNER_PLAIN] = {1, 1, 0.1, 0.01, 64},
+        [RELQ_LEARNER_ABSTRACT] = {1, 1, 0.1, 0.01, 64},
+        [RELQ_LEARNER_RULES] = {1, 1, 0.1, 0.01, 64},
+        [RELQ_LEARNER_EFFECTS] = {1, 1, 0.1, 0.01, 64}};
+    return tuned[kind];
+}
+
+training training_defaults(const relq_environment *environment, relq_learner_kind kind)
+{
+    uint64_t pairs = (uint64_t)environment->state_count * environment->actions.label_count;
+    return (training){.environment = environment,
+                      .knobs = training_knobs_for(kind),
+                      .overrun = 4,
+                      .least_steps = 10 * pairs,
+                      .most_steps = 1000 * pairs};
+}
+
+relq_status training_optimal_value(const relq_environment *environment, double gamma, double *value,
+                                   relq_error *error)
+{
+    planner truth;
+    bool loaded = planner_init(&truth, environment, gamma) && planner_load_environment(&truth, NULL);
+    if (loaded) {
+        planner_solve(&truth, TRUE_ACCURACY * environment->reward_bound);
+        *value = planner_start_value(&truth);
+    }
+    planner_free(&truth);
+    return loaded ? RELQ_OK : FAIL_MEMORY(error);
+}
+
+typedef struct {
+    const training *task;
+    episodes run;
+    planner belief, truth;
+    double seconds; /* spent on steps */
+} trainee;
+
+static relq_status step_until(trainee *pupil, uint64_t steps, relq_error *error)
+{
+    episodes *run = &pupil->run;
+    const learner_settings *settings = &run->agent.settings;
+    double pairs = (double)run->agent.state_count * run->agent.action_count;
+    while (run->steps < steps) {
+        double owed = (double)settings->own_tries + 1;
+        if ((double)run->steps >= AUDIT_STEPS * pairs * owed * owed)
+            learner_demand(&run->agent, settings->tries, settings->own_tries + 1);
+        if (run->steps % REPORT_INTERVAL == 0)
+            TRY(progress_report(pupil->task->progress, "learning", pupil->task->fraction, error));
+        if (!episodes_step(run))
+            return FAIL_MEMORY(error);
+    }
+    return RELQ_OK;
+}
+
+/* The learner's policy is the best one in its own model. The true model only grades it. */
+static relq_status follow_curve(trainee *pupil, relq_checkpoint *curve, uint32_t *policy,
+                                relq_learning *result, relq_error *error)
+{
+    const training *task = pupil->task;
+    double scale = task->environment->reward_bound;
+    for (uint64_t steps = FIRST_CHECKPOINT;; steps = (uint64_t)((double)steps * CHECKPOINT_GROWTH)) {
+        double start = clock_seconds();
+        TRY(step_until(pupil, steps, error));
+        pupil->seconds += clock_seconds() - start;
+        start = clock_seconds();
+        if (!planner_load_learner(&pupil->belief, &pupil->run.agent))
+            return FAIL_MEMORY(error);
+        planner_solve(&pupil->belief, PLAN_ACCURACY * scale);
+        double planning = clock_seconds() - start;
+        if (!planner_load_environment(&pupil->truth, pupil->belief.policy))
+            return FAIL_MEMORY(error);
+        planner_solve(&pupil->truth, TRUE_ACCURACY * scale);
+
+        relq_checkpoint *point = &curve[result->checkpoint_count++];
+        *point = (relq_checkpoint){steps, planner_start_value(&pupil->truth)};
+        if (point->value < task->target || !result->done) {
+            result->done = point->value < task->target ? NULL : point;
+            result->seconds = pupil->seconds + planning;
+            memcpy(policy, pupil->belief.policy, task->environment->state_count * sizeof *policy);
+        }
+        if (result->done ? steps >= task->least_steps &&
+                               (double)steps >= task->overrun * (double)result->done->steps
+                         : steps >= task->most_steps)
+            return RELQ_OK;
+    }
+}
+
+relq_status training_run(const training *task, relq_learning *result, arena *owner,
+                         relq_error *error)
+{
+    const relq_environment *environment = task->environment;
+    const training_knobs *knobs = &task->knobs;
+    double scale = environment->reward_bound;
+    learner_settings settings = {.gamma = task->gamma,
+                                 .optimism = knobs->optimism * scale,
+                                 .threshold = knobs->threshold * scale,
+                                 .updates_per_step = knobs->updates_per_step,
+                                 .bonus = knobs->bonus * scale,
+                                 .tries = knobs->tries};
+    relq_checkpoint *curve = ARENA_NEW(owner, relq_checkpoint, MAX_CHECKPOINTS);
+    uint32_t *policy = ARENA_NEW(owner, uint32_t, environment->state_count);
+    *result = (relq_learning){.curve = curve, .policy = policy};
+    trainee pupil = {.task = task};
+    bool ready = curve && policy && episodes_init(&pupil.run, environment, &settings, task->seed) &&
+                 (!task->alike || episodes_share(&pupil.run, task->alike, knobs->tries)) &&
+                 planner_init(&pupil.belief, environment, task->gamma) &&
+                 planner_init(&pupil.truth, environment, task->gamma);
+    relq_status status =
+        ready ? follow_curve(&pupil, curve, policy, result, error) : FAIL_MEMORY(error);
+    planner_free(&pupil.truth);
+    planner_free(&pupil.belief);
+    episodes_free(&pupil.run);
+    return status;
+}
