@@ -113,6 +113,10 @@ if(NOT SKBUILD)
   include(host/install/install.cmake)
 endif()
 
+add_executable(tune_transfer EXCLUDE_FROM_ALL bench/tune_transfer.c)
+target_include_directories(tune_transfer PRIVATE host)
+target_link_libraries(tune_transfer PRIVATE relq m)
+
 if(RELQ_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -11,6 +11,7 @@
 
 /* These return NULL when out of memory. `mask` may be NULL, for all. */
 json_t *abstraction_names_json(const relq_abstraction *abstraction, const bool *mask);
+json_t *abstraction_json(const relq_abstraction *abstraction);
 json_t *abstraction_rule_json(const relq_abstraction *abstraction, const relq_rule *rule);
 
 /* Reads a list of the abstraction's variables into a new mask. */

@@ -126,6 +126,56 @@ static relq_status read_rules(owned_abstraction *loaded, const json_t *list, rel
     return RELQ_OK;
 }
 
+static relq_status read_effect(owned_abstraction *loaded, json_t *object, relq_effect_rule *effect,
+                               relq_error *error)
+{
+    const json_t *action = json_object_get(object, "action");
+    if (!json_is_string(action))
+        return FAIL(error, RELQ_BAD_DATA, "it needs an \"action\", in quotes");
+    effect->action =
+        arena_text(&loaded->owner, json_string_value(action), json_string_length(action));
+    json_object_del(object, "action");
+    return effect->action ? read_rule(loaded, object, &effect->rule, error) : FAIL_MEMORY(error);
+}
+
+static relq_status read_effects(owned_abstraction *loaded, const json_t *list, relq_error *error)
+{
+    if (!json_is_array(list) || json_array_size(list) > RELQ_MAX_EFFECT_RULES)
+        return FAIL(error, RELQ_BAD_DATA, "\"effects\" must be a list of at most %u",
+                    RELQ_MAX_EFFECT_RULES);
+    relq_effect_rule *effects = ARENA_NEW(&loaded->owner, relq_effect_rule, json_array_size(list));
+    if (!effects)
+        return FAIL_MEMORY(error);
+    loaded->abstraction.effects = effects;
+    loaded->abstraction.effect_count = (uint32_t)json_array_size(list);
+    for (uint32_t e = 0; e < loaded->abstraction.effect_count; e++) {
+        relq_status status = read_effect(loaded, json_array_get(list, e), &effects[e], error);
+        if (status != RELQ_OK) {
+            error_prefix(error, "effect %u: ", e + 1);
+            return status;
+        }
+    }
+    return RELQ_OK;
+}
+
+static relq_status read_label_counts(owned_abstraction *loaded, const json_t *list,
+                                     relq_error *error)
+{
+    uint32_t variables = loaded->abstraction.variable_count;
+    uint32_t *counts = ARENA_NEW(&loaded->owner, uint32_t, variables);
+    if (!counts)
+        return FAIL_MEMORY(error);
+    loaded->abstraction.label_counts = counts;
+    for (uint32_t v = 0; v < variables; v++) {
+        json_int_t count = json_integer_value(json_array_get(list, v));
+        if (count < 1 || count > RELQ_MAX_OUTCOMES || json_array_size(list) != variables)
+            return FAIL(error, RELQ_BAD_DATA,
+                        "\"label_counts\" must list a whole number from 1 for each variable");
+        counts[v] = (uint32_t)count;
+    }
+    return RELQ_OK;
+}
+
 static relq_status read_variables(owned_abstraction *loaded, const json_t *list, relq_error *error)
 {
     relq_abstraction *abstraction = &loaded->abstraction;
@@ -149,10 +199,14 @@ static relq_status read_root(owned_abstraction *loaded, json_t *root, relq_error
                     version < 1 ? "the \"version\" must be a whole number from 1"
                                 : "it was written by a later release",
                     RELQ_ABSTRACTION_VERSION);
-    json_t *variables, *rules;
-    UNPACK(error, root, "{ss sI so so}", "format", &format, "version", &version, "variables",
-           &variables, "rules", &rules);
+    json_t *variables, *rules, *effects = NULL, *label_counts = NULL;
+    UNPACK(error, root, "{ss sI so so s?o s?o}", "format", &format, "version", &version, "variables",
+           &variables, "rules", &rules, "effects", &effects, "label_counts", &label_counts);
     TRY(read_variables(loaded, variables, error));
+    if (label_counts)
+        TRY(read_label_counts(loaded, label_counts, error));
+    if (effects)
+        TRY(read_effects(loaded, effects, error));
     return read_rules(loaded, rules, error);
 }
 

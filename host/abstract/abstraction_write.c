@@ -28,8 +28,7 @@ json_t *abstraction_rule_json(const relq_abstraction *abstraction, const relq_ru
                      "where", conditions);
 }
 
-relq_status relq_abstraction_write(const relq_abstraction *abstraction, FILE *stream,
-                                   relq_error *error)
+json_t *abstraction_json(const relq_abstraction *abstraction)
 {
     json_t *rules = json_array();
     for (uint32_t r = 0; r < abstraction->rule_count; r++)
@@ -37,5 +36,22 @@ relq_status relq_abstraction_write(const relq_abstraction *abstraction, FILE *st
     json_t *root = json_pack("{ss si so so}", "format", ABSTRACTION_FORMAT, "version",
                              RELQ_ABSTRACTION_VERSION, "variables",
                              abstraction_names_json(abstraction, NULL), "rules", rules);
-    return write_json(root, stream, error);
+    json_t *effects = json_array(), *label_counts = json_array();
+    for (uint32_t e = 0; e < abstraction->effect_count; e++) {
+        const relq_effect_rule *effect = &abstraction->effects[e];
+        effects = with_item(effects, with_key(abstraction_rule_json(abstraction, &effect->rule),
+                                              "action", as_text(effect->action)));
+    }
+    for (uint32_t v = 0; v < abstraction->variable_count && abstraction->label_counts; v++)
+        label_counts = with_item(label_counts, as_exact(abstraction->label_counts[v]));
+    if (abstraction->label_counts)
+        root = with_key(root, "label_counts", json_incref(label_counts));
+    json_decref(label_counts);
+    return with_key(root, "effects", effects);
+}
+
+relq_status relq_abstraction_write(const relq_abstraction *abstraction, FILE *stream,
+                                   relq_error *error)
+{
+    return write_json(abstraction_json(abstraction), stream, error);
 }

@@ -19,14 +19,14 @@
 /* The user's discount plays no part: a short-sighted learner would leave distant states alone.
  * Optimism is four times what any policy can earn, so it outweighs rewards for most of a horizon.
  * It fades by about 4 rewards a step, and a threshold as large as that would hide the way to it. */
-static learner_settings explorer_settings(const relq_environment *environment)
+static learner_settings explorer_settings(const relq_environment *environment, uint32_t planning)
 {
     double lookahead = environment->horizon;
     double reward = environment->reward_bound > 0 ? environment->reward_bound : 1;
     return (learner_settings){.gamma = 1 - 1 / lookahead,
                               .optimism = 4 * reward * lookahead,
                               .threshold = reward / 4,
-                              .updates_per_step = 4,
+                              .updates_per_step = planning,
 .tries = 1};
 }
 
@@ -71,7 +71,7 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
                 break;
             tries *= ROUND_GROWTH;
             bool capped = tries > settings->tries && run->agent.settings.tries < settings->tries;
-            learner_demand(&run->agent, capped ? settings->tries : tries, 0);
+            learner_demand(&run->agent, capped ? settings->tries : tries);
         }
         if (run->steps % REPORT_INTERVAL == 0)
             TRY(progress_report(&settings->progress, "exploring", fraction_done(run, settings),
@@ -86,13 +86,13 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
 relq_status coverage_run(const relq_environment *environment, const relq_explore_settings *settings,
                          relq_builder *builder, relq_explore_summary *summary, relq_error *error)
 {
-    learner_settings explorer = explorer_settings(environment);
+    learner_settings explorer = explorer_settings(environment, settings->planning);
     episodes run;
     relq_status status = episodes_init(&run, environment, &explorer, settings->seed)
                              ? explore_in_rounds(&run, settings, error)
                              : FAIL_MEMORY(error);
     if (status == RELQ_OK) {
-        learner_demand(&run.agent, settings->tries, 0);
+        learner_demand(&run.agent, settings->tries);
         summary->steps = (double)run.steps;
         summary->episodes = run.episodes;
         summary->scarce_pairs = run.agent.scarce_pairs;

@@ -12,7 +12,7 @@
 
 relq_explore_settings relq_explore_defaults(void)
 {
-    return (relq_explore_settings){.gamma = NAN, .seed = 1, .tries = 300};
+    return (relq_explore_settings){.gamma = NAN, .seed = 1, .tries = 300, .planning = 4};
 }
 
 static relq_status check_settings(const relq_explore_settings *settings, relq_error *error)
@@ -25,6 +25,8 @@ static relq_status check_settings(const relq_explore_settings *settings, relq_er
     if (settings->steps > RELQ_MAX_STEPS || settings->visits > RELQ_MAX_STEPS)
         return FAIL(error, RELQ_BAD_SETTING, "steps and visits can be at most %g",
                     (double)RELQ_MAX_STEPS);
+    if (settings->planning == 0)
+        return FAIL(error, RELQ_BAD_SETTING, "planning must be at least 1");
     if (settings->tries == 0)
         return FAIL(error, RELQ_BAD_SETTING, "tries must be at least 1");
     return RELQ_OK;

@@ -107,10 +107,9 @@ void learner_reach(learner *agent, uint32_t state)
     count_scarce_pairs(agent, state);
 }
 
-void learner_demand(learner *agent, uint64_t tries, uint64_t own_tries)
+void learner_demand(learner *agent, uint64_t tries)
 {
     agent->settings.tries = tries;
-    agent->settings.own_tries = own_tries;
     agent->scarce_pairs = 0;
     agent->wanted_tries = 0;
     for (uint32_t state = 0; state < agent->state_count; state++) {
@@ -119,6 +118,13 @@ void learner_demand(learner *agent, uint64_t tries, uint64_t own_tries)
             queue_if_changed(agent, state);
         }
     }
+}
+
+void learner_audit(learner *agent, uint64_t own_tries, double optimism)
+{
+    agent->settings.own_tries = own_tries;
+    agent->settings.optimism = optimism;
+    learner_demand(agent, agent->settings.tries);
 }
 
 uint32_t learner_choose(const learner *agent, uint32_t state)

@@ -69,7 +69,9 @@ void learner_know(learner *agent, uint32_t state, const bool *available);
 void learner_reach(learner *agent, uint32_t state);
 
 /* Changes how many tries a pair needs. */
-void learner_demand(learner *agent, uint64_t tries, uint64_t own_tries);
+void learner_demand(learner *agent, uint64_t tries);
+/* Changes how many of its own it needs, and how much it is worth to get them. */
+void learner_audit(learner *agent, uint64_t own_tries, double optimism);
 
 /* The least tried action where one is scarce, else the best; RELQ_NONE if none is available. */
 uint32_t learner_choose(const learner *agent, uint32_t state);

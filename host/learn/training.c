@@ -22,10 +22,10 @@
 training_knobs training_knobs_for(relq_learner_kind kind)
 {
     static const training_knobs tuned[RELQ_LEARNER_KINDS] = {
-        [RELQ_LEARNER_PLAIN] = {1, 1, 0.1, 0.01, 64},
-        [RELQ_LEARNER_ABSTRACT] = {1, 1, 0.1, 0.01, 64},
-        [RELQ_LEARNER_RULES] = {1, 1, 0.1, 0.01, 64},
-        [RELQ_LEARNER_EFFECTS] = {1, 1, 0.1, 0.01, 64}};
+        [RELQ_LEARNER_PLAIN] = {1, 1, 0.06, 0.01, 512},
+        [RELQ_LEARNER_ABSTRACT] = {1, 1, 0.06, 0.01, 512},
+        [RELQ_LEARNER_RULES] = {1, 1, 0.06, 0.01, 512},
+        [RELQ_LEARNER_EFFECTS] = {1, 1, 0.06, 0.01, 512}};
     return tuned[kind];
 }
 
@@ -64,10 +64,11 @@ static relq_status step_until(trainee *pupil, uint64_t steps, relq_error *error)
     episodes *run = &pupil->run;
     const learner_settings *settings = &run->agent.settings;
     double pairs = (double)run->agent.state_count * run->agent.action_count;
+    double highest_value = run->environment->reward_bound / (1 - settings->gamma);
     while (run->steps < steps) {
         double owed = (double)settings->own_tries + 1;
         if ((double)run->steps >= AUDIT_STEPS * pairs * owed * owed)
-            learner_demand(&run->agent, settings->tries, settings->own_tries + 1);
+            learner_audit(&run->agent, settings->own_tries + 1, highest_value);
         if (run->steps % REPORT_INTERVAL == 0)
             TRY(progress_report(pupil->task->progress, "learning", pupil->task->fraction, error));
         if (!episodes_step(run))

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #define RELQ_ABSTRACTION_VERSION 1
+#define RELQ_MAX_EFFECT_RULES 1024U
 #define RELQ_MAX_ABSTRACTION_BYTES (16U << 20)
 
 /* "The variable is one of these labels", or if negated "is none of them". */
@@ -27,6 +28,13 @@ typedef struct {
     uint32_t condition_count;
 } relq_rule;
 
+/* Where the rule holds, what the action changes and what it pays do not depend on the variables
+ * that the rule ignores. A pair follows its action's first rule that holds. */
+typedef struct {
+    const char *action;
+    relq_rule rule;
+} relq_effect_rule;
+
 /* Rules that hold together. It is all names and labels, so it applies to any task with the same
  * variables. */
 typedef struct {
@@ -34,6 +42,9 @@ typedef struct {
     uint32_t variable_count;
     const relq_rule *rules; /* the most useful first */
     uint32_t rule_count;
+    const relq_effect_rule *effects;
+    uint32_t effect_count;
+    const uint32_t *label_counts; /* [variable]: in the data that it came from; may be NULL */
 } relq_abstraction;
 
 /* Reads abstraction.json; "-" is standard input. */

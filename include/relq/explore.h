@@ -59,6 +59,7 @@ typedef struct {
     uint64_t visits;  /* no learner: draw this many outcomes from every pair */
     bool known_model; /* no learner: give the exact probabilities */
     uint32_t tries;
+    uint32_t planning; /* updates that each step pays for; more save steps and cost time */
     relq_progress progress;
 } relq_explore_settings;
 

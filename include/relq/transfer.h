@@ -3,10 +3,11 @@
 #ifndef RELQ_TRANSFER_H
 #define RELQ_TRANSFER_H
 
-#include "relq/report.h"
+#include "relq/abstract.h"
 
 #define RELQ_MAX_TRANSFER_SIZE 50U
 #define RELQ_MAX_TRANSFER_MAPS 1000U
+#define RELQ_MAX_TRANSFER_GAMMA 0.999
 
 /* What a learner takes from the abstraction. */
 typedef enum {
@@ -21,10 +22,10 @@ typedef struct {
     uint32_t size, maps;
     uint64_t map_seed; /* of the first map; the others count up from it */
     bool fickle;
-    double gamma;  /* below 1 */
+    double gamma;  
     double margin; /* a policy this close to the optimal mean start value is good enough */
     uint64_t seed;
-    uint64_t source_steps;
+    uint32_t source_tries; /* of each pair of the small map */
     bool each_kind; /* also run the learners that have one kind of sharing */
     relq_progress progress;
 } relq_transfer_settings;
@@ -55,6 +56,7 @@ typedef struct {
 typedef struct {
     relq_transfer_settings settings;
     uint64_t source_steps;
+    const relq_abstraction *abstraction;
     const relq_transfer_map *maps;
     size_t map_count;
     /* [kind]: the median over the maps of plain steps / (its steps + source steps). 1 for the plain
@@ -71,5 +73,34 @@ RELQ_API relq_transfer_settings relq_transfer_defaults(void);
 RELQ_API relq_status relq_transfer(relq_device *device, const relq_transfer_settings *settings,
                                    relq_transfer_result **result, relq_error *error);
 RELQ_API void relq_transfer_free(relq_transfer_result *result);
+
+/* Plain steps / (the kind's steps + source steps) on one map; NaN unless both were done. */
+RELQ_API double relq_transfer_ratio(const relq_transfer_result *result, size_t map,
+                                    relq_learner_kind kind);
+
+RELQ_API relq_status relq_report_transfer_text(const relq_transfer_result *result,
+                                               const relq_text_settings *settings, FILE *stream,
+                                               relq_error *error);
+RELQ_API relq_status relq_report_transfer_json(const relq_transfer_result *result, FILE *stream,
+                                               relq_error *error);
+/* CSV: map_seed, learner, steps, value, optimal, loss. */
+RELQ_API relq_status relq_report_transfer_curves(const relq_transfer_result *result, FILE *stream,
+                                                 relq_error *error);
+/* CSV: the true model of one map, as a table of probabilities. */
+RELQ_API relq_status relq_report_transfer_model(const relq_transfer_result *result, size_t map,
+                                                FILE *stream, relq_error *error);
+/* CSV: the variables, action and start (its probability), for a learner that was run. */
+RELQ_API relq_status relq_report_transfer_policy(const relq_transfer_result *result, size_t map,
+                                                 relq_learner_kind kind, FILE *stream,
+                                                 relq_error *error);
+
+/* As relq_explore, but the tries of pairs that the abstraction takes to behave alike count for them
+ * all, until the data contradicts it. Each pair still gets one of its own, and the counts hold only
+ * the steps that were taken. */
+RELQ_API relq_status relq_explore_abstracted(const relq_environment *environment,
+                                             const relq_abstraction *abstraction,
+                                             const relq_explore_settings *settings,
+                                             relq_counts **counts, relq_explore_summary *summary,
+                                             relq_error *error);
 
 #endif
