@@ -42,7 +42,7 @@ static double steps_needed(const relq_abstraction *abstraction, relq_learner_kin
         require(relq_environment_taxi(SIZE, FIRST_MAP + (uint64_t)map, false, &taxi, &error));
         require(pools_build(taxi, abstraction, kind, &alike, &owner, &error));
         training task = training_defaults(taxi, kind);
-        require(training_optimal_value(taxi, settings.gamma, &task.target, &error));
+        require(grader_optimal_value(taxi, settings.gamma, NULL, &task.target, &error));
         task.target -= settings.margin;
         task.alike = kind == RELQ_LEARNER_PLAIN ? NULL : &alike;
         task.knobs = (training_knobs){(uint32_t)knobs[TRIES], knobs[OPTIMISM], knobs[BONUS],
@@ -59,8 +59,9 @@ static double steps_needed(const relq_abstraction *abstraction, relq_learner_kin
         arena_free(&owner);
         relq_environment_free(taxi);
     }
-    printf("tries %g, optimism %g, bonus %.3g, threshold %g, updates %g: %.0f steps\n", knobs[TRIES],
-           knobs[OPTIMISM], knobs[BONUS], knobs[THRESHOLD], knobs[UPDATES], exp(logs / MAPS));
+    printf("tries %g, optimism %g, bonus %.3g, threshold %g, updates %g: %.0f steps\n",
+           knobs[TRIES], knobs[OPTIMISM], knobs[BONUS], knobs[THRESHOLD], knobs[UPDATES],
+           exp(logs / MAPS));
     fflush(stdout);
     return exp(logs / MAPS);
 }

@@ -2,17 +2,23 @@
 #include "console.h"
 #include "outputs.h"
 #include "reading.h"
+#include "relq/transfer.h"
 
 #include <string.h>
 #include <unistd.h>
 
-enum { COUNTS, JSON };
+enum { COUNTS, JSON, POLICY };
+
+/* One shared step changes many values. */
+#define SHARED_PLANNING 256U
 
 typedef struct {
     relq_exploration run;
     relq_read_settings reading;
     relq_goal goal;
-    bool map_seed_given, goal_given, tries_given;
+    bool map_seed_given, goal_given, tries_given, planning_given;
+    const relq_environment *environment;
+    relq_learned_policy *policy;
     output_set outputs;
 } explore_job;
 
@@ -55,6 +61,12 @@ static option_group exploration_options(explore_job *job)
              .large = &settings->visits, .least = 1, .most = (double)RELQ_MAX_STEPS},
             {"known-model", NULL, "no learner: write the exact probabilities",
              .flag = &settings->known_model},
+            {"abstraction", "FILE", "share tries between the pairs that it takes to behave alike",
+             .text = &job->run.abstraction},
+            {"policy", "FILE", "the learner's last policy, as CSV; also prints its value",
+             .text = &items[POLICY].path},
+            {"planning", "N", "updates of the learner's plan a step (4; 256 with an abstraction)",
+             .small = &settings->planning, .least = 1, .given = &job->planning_given},
             {"gamma", "X", "the discount to record (a data file's own, else 0.99)",
              .number = &settings->gamma, .most = 1},
             {"seed", "N", "for the draws (1)", .large = &settings->seed},
@@ -78,6 +90,12 @@ static relq_status write_text(const void *job, FILE *stream, relq_error *error)
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_exploration_json(run_of(job), stream, error);
+}
+
+static relq_status write_policy(const void *result, FILE *stream, relq_error *error)
+{
+    const explore_job *job = result;
+    return relq_report_learned_policy(job->environment, job->policy->actions, stream, error);
 }
 
 static relq_status save_counts(const void *job, const char *path, relq_error *error)
@@ -133,13 +151,29 @@ static void explore(explore_job *job)
               "--tries is for the learner, which --visits and --known-model do not use");
     relq_counts *data = NULL, *counts = NULL;
     relq_environment *environment = open_environment(job, &data);
-    console_require(relq_explore(environment, &run->settings, &counts, &run->summary, &error),
+    relq_abstraction *abstraction = NULL;
+    if (run->abstraction) {
+        outputs_protect(&job->outputs, run->abstraction);
+        console_require(relq_abstraction_load(run->abstraction, &abstraction, &error), &error);
+        run->settings.planning = job->planning_given ? run->settings.planning : SHARED_PLANNING;
+    }
+    run->graded = job->outputs.items[POLICY].path;
+    console_require(relq_explore_abstracted(environment, abstraction, &run->settings, &counts,
+                                            &run->summary, run->graded ? &job->policy : NULL,
+                                            &error),
                     &error);
+    if (run->graded) {
+        run->policy_value = job->policy->value;
+        run->optimal_value = job->policy->optimal_value;
+    }
+    job->environment = environment;
     run->counts = counts;
     run->seconds = console_seconds();
     if (!run->summary.complete && !run->settings.steps)
         console_warn("some states were too hard to reach often; --visits N draws from every pair");
     outputs_write(&job->outputs, job);
+    relq_learned_policy_free(job->policy);
+    relq_abstraction_free(abstraction);
     relq_counts_free(counts);
     relq_environment_free(environment);
     relq_counts_free(data);
@@ -147,12 +181,11 @@ static void explore(explore_job *job)
 
 void command_explore(int argc, const char **argv)
 {
-    explore_job job = {
-        .run = {.settings = relq_explore_defaults(), .map_seed = 1},
-        .outputs = {
-            .items =
-                {[COUNTS] = {"-o", .save = save_counts}, [JSON] = {"--json", .write = write_json}},
-            .write_text = write_text}};
+    explore_job job = {.run = {.settings = relq_explore_defaults(), .map_seed = 1},
+                       .outputs = {.items = {[COUNTS] = {"-o", .save = save_counts},
+                                             [JSON] = {"--json", .write = write_json},
+                                             [POLICY] = {"--policy", .write = write_policy}},
+                                   .write_text = write_text}};
     command_line line = {"ENV", about, examples,
                          .groups = {exploration_options(&job), environment_options(&job),
                                     reading_options(&job.reading)}};

@@ -67,6 +67,13 @@ static void refuse_clashes(const output_set *outputs, const output *item, const 
                      item->option);
 }
 
+void outputs_protect(const output_set *outputs, const char *input)
+{
+    for (const output *item = outputs->items; item < outputs->items + MAX_OUTPUTS; item++)
+        if (item->path)
+            refuse_clashes(outputs, item, input);
+}
+
 static void close_output(output *item)
 {
     relq_output_free(item->opened);

@@ -28,6 +28,9 @@ typedef struct {
  * may be NULL. It leaves no temporary file, so the long work may end in any way. */
 void outputs_check(output_set *outputs, const char *input);
 
+/* Ends the process if an output would overwrite a further input. */
+void outputs_protect(const output_set *outputs, const char *input);
+
 /* Ends the process if it cannot. */
 void outputs_write(output_set *outputs, const void *result);
 

@@ -27,7 +27,7 @@ static learner_settings explorer_settings(const relq_environment *environment, u
                               .optimism = 4 * reward * lookahead,
                               .threshold = reward / 4,
                               .updates_per_step = planning,
-.tries = 1};
+                              .tries = 1};
 }
 
 static bool round_over(const episodes *run, bool last)
@@ -59,6 +59,15 @@ static void cut_if_unpromising(episodes *run, double *start_value)
         episodes_cut(run);
 }
 
+/* From the last round on, borrowed tries are not enough: only a pair's own can show that sharing
+ * was wrong. */
+static void demand(episodes *run, uint64_t tries, const relq_explore_settings *settings)
+{
+    learner_demand(&run->agent, tries);
+    if (tries >= settings->tries && !run->agent.settings.own_tries)
+        learner_audit(&run->agent, 1, run->agent.settings.optimism);
+}
+
 static relq_status explore_in_rounds(episodes *run, const relq_explore_settings *settings,
                                      relq_error *error)
 {
@@ -71,7 +80,7 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
                 break;
             tries *= ROUND_GROWTH;
             bool capped = tries > settings->tries && run->agent.settings.tries < settings->tries;
-            learner_demand(&run->agent, capped ? settings->tries : tries);
+            demand(run, capped ? settings->tries : tries, settings);
         }
         if (run->steps % REPORT_INTERVAL == 0)
             TRY(progress_report(&settings->progress, "exploring", fraction_done(run, settings),
@@ -83,21 +92,33 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
     return RELQ_OK;
 }
 
+static relq_status conclude(episodes *run, const relq_explore_settings *settings, grader *judge,
+                            relq_explore_summary *summary, relq_error *error)
+{
+    demand(run, settings->tries, settings);
+    summary->steps = (double)run->steps;
+    summary->episodes = run->episodes;
+    summary->scarce_pairs = run->agent.scarce_pairs;
+    for (uint32_t pool = 0; pool < run->shared.members.count; pool++)
+        summary->pools += groups_size(&run->shared.members, pool) > 1;
+    summary->contradicted_pools = run->shared.dissolved_pools;
+    return judge ? grader_grade(judge, &run->agent, error) : RELQ_OK;
+}
+
 relq_status coverage_run(const relq_environment *environment, const relq_explore_settings *settings,
-                         relq_builder *builder, relq_explore_summary *summary, relq_error *error)
+                         const coverage_extras *extras, relq_builder *builder,
+                         relq_explore_summary *summary, relq_error *error)
 {
     learner_settings explorer = explorer_settings(environment, settings->planning);
+    explorer.own_tries = settings->tries == 1;
     episodes run;
-    relq_status status = episodes_init(&run, environment, &explorer, settings->seed)
-                             ? explore_in_rounds(&run, settings, error)
-                             : FAIL_MEMORY(error);
-    if (status == RELQ_OK) {
-        learner_demand(&run.agent, settings->tries);
-        summary->steps = (double)run.steps;
-        summary->episodes = run.episodes;
-        summary->scarce_pairs = run.agent.scarce_pairs;
+    bool ready = episodes_init(&run, environment, &explorer, settings->seed) &&
+                 (!extras->alike || episodes_share(&run, extras->alike, settings->tries));
+    relq_status status = ready ? explore_in_rounds(&run, settings, error) : FAIL_MEMORY(error);
+    if (status == RELQ_OK)
+        status = conclude(&run, settings, extras->judge, summary, error);
+    if (status == RELQ_OK)
         status = episodes_record(&run, &settings->progress, builder, error);
-    }
     episodes_free(&run);
     return status;
 }

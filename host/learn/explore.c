@@ -1,7 +1,6 @@
-#include "relq/explore.h"
+#include "learn/explore.h"
 
 #include "base/error.h"
-#include "learn/coverage.h"
 #include "learn/recorder.h"
 #include "learn/survey.h"
 #include "model/counts.h"
@@ -33,28 +32,34 @@ static relq_status check_settings(const relq_explore_settings *settings, relq_er
 }
 
 static relq_status collect(const relq_environment *environment,
-                           const relq_explore_settings *settings, relq_builder **builder,
-                           relq_explore_summary *summary, relq_error *error)
+                           const relq_explore_settings *settings, const coverage_extras *extras,
+                           relq_builder **builder, relq_explore_summary *summary, relq_error *error)
 {
     TRY(recorder_open(environment, &settings->progress, builder, error));
     if (settings->visits || settings->known_model)
         TRY(survey_run(environment, settings, *builder, summary, error));
     else
-        TRY(coverage_run(environment, settings, *builder, summary, error));
+        TRY(coverage_run(environment, settings, extras, *builder, summary, error));
     return progress_report(&settings->progress, "sorting", -1, error);
 }
 
-relq_status relq_explore(const relq_environment *environment, const relq_explore_settings *settings,
-                         relq_counts **counts, relq_explore_summary *summary, relq_error *error)
+double explore_gamma(const relq_environment *environment, const relq_explore_settings *settings)
+{
+    double gamma = isnan(settings->gamma) ? environment->gamma : settings->gamma;
+    return isnan(gamma) ? DEFAULT_GAMMA : gamma;
+}
+
+relq_status explore_run(const relq_environment *environment, const relq_explore_settings *settings,
+                        const coverage_extras *extras, relq_counts **counts,
+                        relq_explore_summary *summary, relq_error *error)
 {
     *counts = NULL;
     TRY(check_settings(settings, error));
-    double gamma = isnan(settings->gamma) ? environment->gamma : settings->gamma;
     relq_explore_summary found = {0};
     relq_builder *builder = NULL;
-    relq_status status = collect(environment, settings, &builder, &found, error);
+    relq_status status = collect(environment, settings, extras, &builder, &found, error);
     if (status == RELQ_OK)
-        status = relq_builder_finish(builder, isnan(gamma) ? DEFAULT_GAMMA : gamma,
+        status = relq_builder_finish(builder, explore_gamma(environment, settings),
                                      settings->known_model, counts, error);
     relq_builder_free(builder);
     if (status != RELQ_OK || !summary)
@@ -65,4 +70,10 @@ relq_status relq_explore(const relq_environment *environment, const relq_explore
     found.complete = found.scarce_pairs == 0;
     *summary = found;
     return RELQ_OK;
+}
+
+relq_status relq_explore(const relq_environment *environment, const relq_explore_settings *settings,
+                         relq_counts **counts, relq_explore_summary *summary, relq_error *error)
+{
+    return explore_run(environment, settings, &(coverage_extras){0}, counts, summary, error);
 }

@@ -1,11 +1,16 @@
 #include "learn/planner.h"
 
+#include "base/error.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-bool planner_init(planner *plan, const relq_environment *environment, double gamma)
+#define LINKS_PER_REPORT 100000000U
+
+bool planner_init(planner *plan, const relq_environment *environment, double gamma,
+                  const relq_progress *progress)
 {
-    *plan = (planner){.environment = environment, .gamma = gamma};
+    *plan = (planner){.environment = environment, .gamma = gamma, .progress = progress};
     size_t states = environment->state_count;
     plan->values = ARENA_NEW(&plan->owner, double, states);
     plan->policy = ARENA_NEW(&plan->owner, uint32_t, states);
@@ -123,17 +128,25 @@ static double back_up(planner *plan, uint32_t state)
 }
 
 /* Gauss-Seidel, back and forth. A sweep contracts by gamma, which bounds the error. */
-void planner_solve(planner *plan, double accuracy)
+relq_status planner_solve(planner *plan, double accuracy, relq_error *error)
 {
     uint32_t states = plan->environment->state_count;
     double largest = INFINITY;
-    for (bool back = false; largest * plan->gamma > accuracy * (1 - plan->gamma); back = !back) {
+    size_t work = 0;
+    for (bool back = false; isinf(largest) || largest * plan->gamma > accuracy * (1 - plan->gamma);
+         back = !back) {
+        work += plan->link_count;
+        if (work >= LINKS_PER_REPORT) {
+            work = 0;
+            TRY(progress_report(plan->progress, "solving", -1, error));
+        }
         largest = 0;
         for (uint32_t done = 0; done < states; done++) {
             double change = back_up(plan, back ? states - 1 - done : done);
             largest = change > largest ? change : largest;
         }
     }
+    return RELQ_OK;
 }
 
 double planner_start_value(const planner *plan)

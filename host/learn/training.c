@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "learn/episodes.h"
-#include "learn/planner.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,9 +14,6 @@
 /* Each pair is owed k tries of its own after k^2 times this many steps a pair. So every pair is
  * tried for ever more, and neither bad luck nor a wrong abstraction can hide a better policy. */
 #define AUDIT_STEPS 4.0
-/* In units of the largest reward: for the learner's own plan, and for the true values. */
-#define PLAN_ACCURACY 2e-2
-#define TRUE_ACCURACY 1e-6
 
 training_knobs training_knobs_for(relq_learner_kind kind)
 {
@@ -39,23 +35,10 @@ training training_defaults(const relq_environment *environment, relq_learner_kin
                       .most_steps = 1000 * pairs};
 }
 
-relq_status training_optimal_value(const relq_environment *environment, double gamma, double *value,
-                                   relq_error *error)
-{
-    planner truth;
-    bool loaded = planner_init(&truth, environment, gamma) && planner_load_environment(&truth, NULL);
-    if (loaded) {
-        planner_solve(&truth, TRUE_ACCURACY * environment->reward_bound);
-        *value = planner_start_value(&truth);
-    }
-    planner_free(&truth);
-    return loaded ? RELQ_OK : FAIL_MEMORY(error);
-}
-
 typedef struct {
     const training *task;
     episodes run;
-    planner belief, truth;
+    grader judge;
     double seconds; /* spent on steps */
 } trainee;
 
@@ -77,31 +60,23 @@ static relq_status step_until(trainee *pupil, uint64_t steps, relq_error *error)
     return RELQ_OK;
 }
 
-/* The learner's policy is the best one in its own model. The true model only grades it. */
 static relq_status follow_curve(trainee *pupil, relq_checkpoint *curve, uint32_t *policy,
                                 relq_learning *result, relq_error *error)
 {
     const training *task = pupil->task;
-    double scale = task->environment->reward_bound;
-    for (uint64_t steps = FIRST_CHECKPOINT;; steps = (uint64_t)((double)steps * CHECKPOINT_GROWTH)) {
+    for (uint64_t steps = FIRST_CHECKPOINT;;
+         steps = (uint64_t)((double)steps * CHECKPOINT_GROWTH)) {
         double start = clock_seconds();
         TRY(step_until(pupil, steps, error));
         pupil->seconds += clock_seconds() - start;
-        start = clock_seconds();
-        if (!planner_load_learner(&pupil->belief, &pupil->run.agent))
-            return FAIL_MEMORY(error);
-        planner_solve(&pupil->belief, PLAN_ACCURACY * scale);
-        double planning = clock_seconds() - start;
-        if (!planner_load_environment(&pupil->truth, pupil->belief.policy))
-            return FAIL_MEMORY(error);
-        planner_solve(&pupil->truth, TRUE_ACCURACY * scale);
-
+        TRY(grader_grade(&pupil->judge, &pupil->run.agent, error));
         relq_checkpoint *point = &curve[result->checkpoint_count++];
-        *point = (relq_checkpoint){steps, planner_start_value(&pupil->truth)};
+        *point = (relq_checkpoint){steps, pupil->judge.value};
         if (point->value < task->target || !result->done) {
             result->done = point->value < task->target ? NULL : point;
-            result->seconds = pupil->seconds + planning;
-            memcpy(policy, pupil->belief.policy, task->environment->state_count * sizeof *policy);
+            result->seconds = pupil->seconds + pupil->judge.planning_seconds;
+            memcpy(policy, pupil->judge.belief.policy,
+                   task->environment->state_count * sizeof *policy);
         }
         if (result->done ? steps >= task->least_steps &&
                                (double)steps >= task->overrun * (double)result->done->steps
@@ -128,12 +103,10 @@ relq_status training_run(const training *task, relq_learning *result, arena *own
     trainee pupil = {.task = task};
     bool ready = curve && policy && episodes_init(&pupil.run, environment, &settings, task->seed) &&
                  (!task->alike || episodes_share(&pupil.run, task->alike, knobs->tries)) &&
-                 planner_init(&pupil.belief, environment, task->gamma) &&
-                 planner_init(&pupil.truth, environment, task->gamma);
+                 grader_init(&pupil.judge, environment, task->gamma, task->progress);
     relq_status status =
         ready ? follow_curve(&pupil, curve, policy, result, error) : FAIL_MEMORY(error);
-    planner_free(&pupil.truth);
-    planner_free(&pupil.belief);
+    grader_free(&pupil.judge);
     episodes_free(&pupil.run);
     return status;
 }

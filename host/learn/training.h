@@ -2,6 +2,7 @@
 #ifndef RELQ_LEARN_TRAINING_H
 #define RELQ_LEARN_TRAINING_H
 
+#include "learn/grader.h"
 #include "learn/sharing.h"
 #include "relq/transfer.h"
 
@@ -31,9 +32,6 @@ training_knobs training_knobs_for(relq_learner_kind kind);
 
 /* Runs long enough to see whether the policy stays good, with the lengths set from the size. */
 training training_defaults(const relq_environment *environment, relq_learner_kind kind);
-
-relq_status training_optimal_value(const relq_environment *environment, double gamma, double *value,
-                                   relq_error *error);
 
 /* The result's arrays go into `owner`. */
 relq_status training_run(const training *task, relq_learning *result, arena *owner,

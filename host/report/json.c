@@ -89,14 +89,16 @@ relq_status relq_report_json(const relq_analysis *analysis, FILE *stream, relq_e
 static json_t *explore_settings_json(const relq_exploration *exploration)
 {
     const relq_explore_settings *settings = &exploration->settings;
-    return json_pack("{so so so sb so so so so so sb}", "environment",
+    return json_pack("{so so so sb so so so so so sb so so}", "environment",
                      as_text(exploration->environment), "size",
                      exploration->size ? as_exact(exploration->size) : json_null(), "map_seed",
                      as_exact(exploration->map_seed), "fickle", exploration->fickle, "gamma",
                      as_number(exploration->counts->gamma), "seed", as_exact(settings->seed),
                      "steps", settings->steps ? as_exact(settings->steps) : json_null(), "visits",
                      settings->visits ? as_exact(settings->visits) : json_null(), "tries",
-                     as_exact(settings->tries), "known_model", settings->known_model);
+                     as_exact(settings->tries), "known_model", settings->known_model, "planning",
+                     as_exact(settings->planning), "abstraction",
+                     exploration->abstraction ? as_text(exploration->abstraction) : json_null());
 }
 
 relq_status relq_report_exploration_json(const relq_exploration *exploration, FILE *stream,
@@ -105,12 +107,18 @@ relq_status relq_report_exploration_json(const relq_exploration *exploration, FI
     const relq_explore_summary *summary = &exploration->summary;
     json_t *data = with_key(data_json(exploration->counts, summary->steps), "decision_states",
                             as_exact(summary->states));
-    return write_json(json_pack("{ss so so so so so sb s{so}}", "version", relq_version(),
+    json_t *policy = !exploration->graded
+                         ? json_null()
+                         : json_pack("{so so}", "value", as_number(exploration->policy_value),
+                                     "optimal_value", as_number(exploration->optimal_value));
+    return write_json(json_pack("{ss so so so so so sb so so so s{so}}", "version", relq_version(),
                                 "settings", explore_settings_json(exploration), "data", data,
                                 "steps", as_amount(summary->steps), "episodes",
                                 as_exact(summary->episodes), "scarce_pairs",
                                 as_exact(summary->scarce_pairs), "complete", summary->complete,
-                                "seconds", "total", as_number(exploration->seconds)),
+                                "pools", as_exact(summary->pools), "contradicted_pools",
+                                as_exact(summary->contradicted_pools), "policy", policy, "seconds",
+                                "total", as_number(exploration->seconds)),
                       stream, error);
 }
 

@@ -44,7 +44,8 @@ static relq_status check_settings(const relq_transfer_settings *settings, relq_e
         return FAIL(error, RELQ_BAD_SETTING, "gamma must be above 0 and at most %g, not %g",
                     RELQ_MAX_TRANSFER_GAMMA, settings->gamma);
     if (!(settings->margin > 0 && isfinite(settings->margin)))
-        return FAIL(error, RELQ_BAD_SETTING, "the margin must be above 0, not %g", settings->margin);
+        return FAIL(error, RELQ_BAD_SETTING, "the margin must be above 0, not %g",
+                    settings->margin);
     return RELQ_OK;
 }
 
@@ -75,7 +76,8 @@ static relq_status learn_map(experiment *work, const relq_environment *taxi, rel
                              relq_error *error)
 {
     const relq_transfer_settings *settings = &work->result.settings;
-    TRY(training_optimal_value(taxi, settings->gamma, &map->optimal_value, error));
+    TRY(grader_optimal_value(taxi, settings->gamma, &settings->progress, &map->optimal_value,
+                             error));
     unsigned kinds = settings->each_kind ? RELQ_LEARNER_KINDS : RELQ_LEARNER_ABSTRACT + 1;
     relq_status status = RELQ_OK;
     for (relq_learner_kind kind = 0; kind < kinds && status == RELQ_OK; kind++) {

@@ -69,6 +69,8 @@ typedef struct {
     uint32_t states;       /* in which something was tried */
     uint32_t pairs;        /* tried at least once */
     uint32_t scarce_pairs; /* in states that the learner reached, tried fewer than `tries` times */
+    uint32_t pools;        /* of two or more pairs that shared their tries */
+    uint32_t contradicted_pools;
     /* The stopping rule was met: no pair is scarce. False if `steps` ran out first, or if the
      * learner gave up on states that are too hard to reach. The counts are sound either way. */
     bool complete;

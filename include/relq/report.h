@@ -73,6 +73,9 @@ typedef struct {
     bool fickle;
     relq_explore_settings settings;
     relq_explore_summary summary;
+    const char *abstraction; /* its path; NULL for none */
+    bool graded;             /* the two values below are set */
+    double policy_value, optimal_value;
     const relq_counts *counts;
     double seconds;
 } relq_exploration;

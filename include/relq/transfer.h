@@ -22,11 +22,11 @@ typedef struct {
     uint32_t size, maps;
     uint64_t map_seed; /* of the first map; the others count up from it */
     bool fickle;
-    double gamma;  
+    double gamma;
     double margin; /* a policy this close to the optimal mean start value is good enough */
     uint64_t seed;
     uint32_t source_tries; /* of each pair of the small map */
-    bool each_kind; /* also run the learners that have one kind of sharing */
+    bool each_kind;        /* also run the learners that have one kind of sharing */
     relq_progress progress;
 } relq_transfer_settings;
 
@@ -94,13 +94,25 @@ RELQ_API relq_status relq_report_transfer_policy(const relq_transfer_result *res
                                                  relq_learner_kind kind, FILE *stream,
                                                  relq_error *error);
 
+/* What a learner would do after its last step: the best policy in its own model. */
+typedef struct {
+    const uint32_t *actions;     /* [the environment's state]: RELQ_NONE where none is available */
+    double value, optimal_value; /* means over the starts, in the true model */
+} relq_learned_policy;
+
 /* As relq_explore, but the tries of pairs that the abstraction takes to behave alike count for them
- * all, until the data contradicts it. Each pair still gets one of its own, and the counts hold only
- * the steps that were taken. */
+ * all, until the data contradicts it. In the end each pair also gets a try of its own, and the
+ * counts hold only the steps that were taken. `abstraction`, `summary` and `policy` may be NULL. */
 RELQ_API relq_status relq_explore_abstracted(const relq_environment *environment,
                                              const relq_abstraction *abstraction,
                                              const relq_explore_settings *settings,
                                              relq_counts **counts, relq_explore_summary *summary,
-                                             relq_error *error);
+                                             relq_learned_policy **policy, relq_error *error);
+RELQ_API void relq_learned_policy_free(relq_learned_policy *policy);
+
+/* CSV, as for relq_report_transfer_policy. */
+RELQ_API relq_status relq_report_learned_policy(const relq_environment *environment,
+                                                const uint32_t *actions, FILE *stream,
+                                                relq_error *error);
 
 #endif
