@@ -200,8 +200,9 @@ static relq_status read_root(owned_abstraction *loaded, json_t *root, relq_error
                                 : "it was written by a later release",
                     RELQ_ABSTRACTION_VERSION);
     json_t *variables, *rules, *effects = NULL, *label_counts = NULL;
-    UNPACK(error, root, "{ss sI so so s?o s?o}", "format", &format, "version", &version, "variables",
-           &variables, "rules", &rules, "effects", &effects, "label_counts", &label_counts);
+    UNPACK(error, root, "{ss sI so so s?o s?o}", "format", &format, "version", &version,
+           "variables", &variables, "rules", &rules, "effects", &effects, "label_counts",
+           &label_counts);
     TRY(read_variables(loaded, variables, error));
     if (label_counts)
         TRY(read_label_counts(loaded, label_counts, error));

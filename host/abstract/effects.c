@@ -215,7 +215,8 @@ static relq_status search_actions(search *work, arena *scratch, relq_error *erro
         scratch->failed)
         return FAIL_MEMORY(error);
     for (uint32_t state = 0; state < counts->state_count; state++)
-        for (uint32_t pair = counts->first_pair[state]; pair < counts->first_pair[state + 1]; pair++)
+        for (uint32_t pair = counts->first_pair[state]; pair < counts->first_pair[state + 1];
+             pair++)
             state_of[pair] = state;
     for (uint32_t a = 0; a < actions && work->found_count < RELQ_MAX_EFFECT_RULES; a++) {
         TRY(progress_report(work->progress, "comparing effects", (double)a / actions, error));

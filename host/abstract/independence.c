@@ -106,7 +106,8 @@ static bool effects_agree(const tally *finer, const tally *coarser, table *table
         uint32_t row = finer->pool_of_cell[cell], column = coarser->cell_of_trial[cell];
         table *own = &tables[coarser->pool_of_cell[column]];
         double count = finer->cells[cell].seen.count;
-        own->squares += count * count / (finer->pool_steps[row] * coarser->cells[column].seen.count);
+        own->squares +=
+            count * count / (finer->pool_steps[row] * coarser->cells[column].seen.count);
         if (row == rows) { /* pools are numbered as they first appear */
             rows++;
             own->lines[0]++;
@@ -115,7 +116,8 @@ static bool effects_agree(const tally *finer, const tally *coarser, table *table
     }
     for (uint32_t column = 0; column < coarser->cell_count; column++) {
         tables[coarser->pool_of_cell[column]].lines[1]++;
-        tables[coarser->pool_of_cell[column]].inverse_sums[1] += 1 / coarser->cells[column].seen.count;
+        tables[coarser->pool_of_cell[column]].inverse_sums[1] +=
+            1 / coarser->cells[column].seen.count;
     }
     double excess = 0, variance = 0;
     for (uint32_t pool = 0; pool < coarser->pool_count; pool++) {
@@ -139,7 +141,8 @@ static bool effects_agree(const tally *finer, const tally *coarser, table *table
 static bool rewards_agree(const tally *finer, const tally *coarser)
 {
     double added = coarser->scatter - finer->scatter;
-    double merged = finer->cell_count - coarser->cell_count, spare = finer->steps - finer->cell_count;
+    double merged = finer->cell_count - coarser->cell_count,
+           spare = finer->steps - finer->cell_count;
     if (added <= 0 || merged == 0)
         return true;
     return spare > 0 && added / merged <= finer->scatter / spare *

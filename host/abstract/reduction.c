@@ -1,4 +1,5 @@
 /* The stages of `abstract`, in order. */
+#include "abstract/effects.h"
 #include "abstract/rules.h"
 #include "base/clock.h"
 #include "base/error.h"
@@ -84,6 +85,8 @@ static relq_status run_stages(study *work, owned_reduction *result, arena *scrat
     TRY(droppable_find(work, analysis, candidates, &dropped, &result->owner));
     TRY(rules_find(work, &dropped, reduction, &result->owner));
     TRY(list_policy(work, result, scratch));
+    TRY(effects_learn(work->counts, &work->settings.progress, &reduction->abstraction,
+                      &result->owner, work->error));
 
     reduction->candidates = candidates;
     reduction->candidate_count = analysis->test_count;

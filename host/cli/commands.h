@@ -4,6 +4,7 @@
 
 void command_analyze(int argc, const char **argv);
 void command_abstract(int argc, const char **argv);
+void command_transfer(int argc, const char **argv);
 void command_explore(int argc, const char **argv);
 void command_import(int argc, const char **argv);
 void command_export(int argc, const char **argv);

@@ -14,6 +14,8 @@ static const struct {
     {"explore", "collect counts from Taxi, a gridworld or a data file", command_explore},
     {"analyze", "find where each variable can be ignored", command_analyze},
     {"abstract", "turn the verdicts into rules, a reduced policy and its cost", command_abstract},
+    {"transfer", "compare learning large Taxi maps with and without an abstraction",
+     command_transfer},
     {"inspect", "show what the data covers, and the memory that a run needs", command_inspect},
     {"import", "convert and merge tables into a counts file", command_import},
     {"export", "write counts back as a table", command_export},

@@ -10,10 +10,11 @@ typedef struct {
     double gamma;     /* below 1 */
     double optimism;  /* the value of a state that has a scarce pair */
     double threshold; /* a smaller change of a state's value is not passed on */
-    uint32_t updates_per_step; /* planning is paid for by steps, so that no model makes a run slow */
-    double bonus;     /* added to a pair's reward, over the root of its tries */
-    uint64_t tries;     /* a pair with fewer tries than this, borrowed ones included, is scarce */
-    uint64_t own_tries; /* so is one with fewer of its own than this */
+    uint32_t
+        updates_per_step; /* planning is paid for by steps, so that no model makes a run slow */
+    double bonus;         /* added to a pair's reward, over the root of its tries */
+    uint64_t tries;       /* a pair with fewer tries than this, borrowed ones included, is scarce */
+    uint64_t own_tries;   /* so is one with fewer of its own than this */
 } learner_settings;
 
 /* An outcome that was seen. It is on two lists, which end at index 0. */

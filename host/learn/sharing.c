@@ -18,7 +18,7 @@
 #define REPEATS_OF_A_SURPRISE 4U
 
 bool sharing_init(sharing *shared, const relq_environment *environment, const pools *alike,
- uint64_t tries)
+                  uint64_t tries)
 {
     size_t variables = environment->variable_count;
     *shared = (sharing){.environment = environment,
@@ -34,7 +34,8 @@ bool sharing_init(sharing *shared, const relq_environment *environment, const po
                          shared->states.key_size) == RELQ_NONE)
             return false;
     return groups_build(&shared->members, &shared->owner, alike->of_pair,
-                        environment->state_count * environment->actions.label_count, alike->count) &&
+                        environment->state_count * environment->actions.label_count,
+                        alike->count) &&
            !shared->owner.failed;
 }
 

@@ -38,7 +38,7 @@ typedef struct {
 /* `alike` must outlive it. A pool lends at
  * least `tries` steps. False when out of memory. Call sharing_free either way. */
 bool sharing_init(sharing *shared, const relq_environment *environment, const pools *alike,
- uint64_t tries);
+                  uint64_t tries);
 void sharing_free(sharing *shared);
 
 /* For a step that `agent` has just observed. It must know every state. False when out of memory. */

@@ -63,6 +63,7 @@ static relq_status learn_abstraction(experiment *work, relq_device *device, relq
     relq_status status = relq_explore(taxi, &exploring, &work->source, &summary, error);
     relq_environment_free(taxi);
     TRY(status);
+    work->result.source = work->source;
     work->result.source_steps = (uint64_t)summary.steps;
     relq_analysis_settings analysis = relq_analysis_defaults();
     analysis.seed = settings->seed;

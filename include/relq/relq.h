@@ -15,5 +15,6 @@
 #include "relq/qtables.h"
 #include "relq/report.h"
 #include "relq/table.h"
+#include "relq/transfer.h"
 
 #endif

@@ -55,6 +55,7 @@ typedef struct {
 /* Read-only to callers. */
 typedef struct {
     relq_transfer_settings settings;
+    const relq_counts *source; /* of the small map */
     uint64_t source_steps;
     const relq_abstraction *abstraction;
     const relq_transfer_map *maps;

@@ -217,7 +217,8 @@ TEST(refuses_bad_settings)
                  {with(0, 1, true), "only one"},
                  {with(0, RELQ_MAX_STEPS + 1, false), "at most"},
                  {{.gamma = 1.5, .tries = 1}, "gamma"},
-                 {{.gamma = 0.5}, "tries"}};
+                 {{.gamma = 0.5, .planning = 1}, "tries"},
+                 {{.gamma = 0.5, .tries = 1}, "planning"}};
     relq_counts *counts;
     for (size_t c = 0; c < COUNT_OF(cases); c++)
         assert_refused(relq_explore(taxi, &cases[c].settings, &counts, NULL, &error),

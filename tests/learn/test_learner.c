@@ -6,7 +6,8 @@
 
 static void learn_taxi(episodes *run, const relq_environment *taxi)
 {
-    learner_settings settings = {.gamma = GAMMA, .optimism = 1e4, .threshold = 1e-9, .updates_per_step = 4, .tries = 100};
+    learner_settings settings = {
+        .gamma = GAMMA, .optimism = 1e4, .threshold = 1e-9, .updates_per_step = 4, .tries = 100};
     assert_true(episodes_init(run, taxi, &settings, 1));
     for (int step = 0; step < 600000; step++)
         assert_true(episodes_step(run));
