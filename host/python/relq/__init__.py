@@ -20,6 +20,7 @@ from ._library import (
     decoded,
     lib,
 )
+from ._reduction import Reduction, abstract
 
 __version__ = decoded(lib.relq_version())
 
@@ -30,9 +31,11 @@ __all__ = [
     "DeviceError",
     "FileError",
     "NoMemoryError",
+    "Reduction",
     "RelqError",
     "RelqWarning",
     "SettingError",
+    "abstract",
     "analyze",
     "collect",
     "devices",

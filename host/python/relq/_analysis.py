@@ -1,4 +1,4 @@
-"""The methods that work from counts."""
+"""The main job, and what `abstract` shares with it."""
 
 from functools import cached_property
 from typing import Unpack
@@ -43,9 +43,10 @@ def tables_of(analysis: Pointer) -> dict[str, Report]:
     }
 
 
-def _run(
+def run(
     function: Pointer, free: Pointer, data: Data, options: Options
 ) -> tuple[Pointer, Pointer, View]:
+    """Gives the result, and the counts and view that its reports need."""
     defaults = lib.relq_analysis_defaults()
     settings = options.settings("relq_analysis_settings", defaults, PosteriorOptions)
     view = View(options, title_of(data))
@@ -67,7 +68,7 @@ def analyze(data: Data, **options: Unpack[AnalysisOptions]) -> Analysis:
         relq.analyze(steps, state=["row", "col"], ignore=["row", ("row", "col")])
     """
     given = Options(options, AnalysisOptions)
-    analysis, counts, view = _run(lib.relq_analyze, lib.relq_analysis_free, data, given)
+    analysis, counts, view = run(lib.relq_analyze, lib.relq_analysis_free, data, given)
     given.call.pass_on_warnings(analysis)
     reports = {
         "text": (lib.relq_report_text, analysis, view.text),
