@@ -38,7 +38,7 @@ static double steps_needed(const relq_abstraction *abstraction, relq_learner_kin
         relq_environment *taxi;
         arena owner = {0};
         pools alike;
-        relq_learning result;
+        relq_training result;
         require(relq_environment_taxi(SIZE, FIRST_MAP + (uint64_t)map, false, &taxi, &error));
         require(pools_build(taxi, abstraction, kind, &alike, &owner, &error));
         training task = training_defaults(taxi, kind);

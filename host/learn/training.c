@@ -61,7 +61,7 @@ static relq_status step_until(trainee *pupil, uint64_t steps, relq_error *error)
 }
 
 static relq_status follow_curve(trainee *pupil, relq_checkpoint *curve, uint32_t *policy,
-                                relq_learning *result, relq_error *error)
+                                relq_training *result, relq_error *error)
 {
     const training *task = pupil->task;
     for (uint64_t steps = FIRST_CHECKPOINT;;
@@ -85,7 +85,7 @@ static relq_status follow_curve(trainee *pupil, relq_checkpoint *curve, uint32_t
     }
 }
 
-relq_status training_run(const training *task, relq_learning *result, arena *owner,
+relq_status training_run(const training *task, relq_training *result, arena *owner,
                          relq_error *error)
 {
     const relq_environment *environment = task->environment;
@@ -99,7 +99,7 @@ relq_status training_run(const training *task, relq_learning *result, arena *own
                                  .tries = knobs->tries};
     relq_checkpoint *curve = ARENA_NEW(owner, relq_checkpoint, MAX_CHECKPOINTS);
     uint32_t *policy = ARENA_NEW(owner, uint32_t, environment->state_count);
-    *result = (relq_learning){.curve = curve, .policy = policy};
+    *result = (relq_training){.curve = curve, .policy = policy};
     trainee pupil = {.task = task};
     bool ready = curve && policy && episodes_init(&pupil.run, environment, &settings, task->seed) &&
                  (!task->alike || episodes_share(&pupil.run, task->alike, knobs->tries)) &&

@@ -34,7 +34,7 @@ training_knobs training_knobs_for(relq_learner_kind kind);
 training training_defaults(const relq_environment *environment, relq_learner_kind kind);
 
 /* The result's arrays go into `owner`. */
-relq_status training_run(const training *task, relq_learning *result, arena *owner,
+relq_status training_run(const training *task, relq_training *result, arena *owner,
                          relq_error *error);
 
 #endif

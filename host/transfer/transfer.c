@@ -104,7 +104,7 @@ static relq_status learn_map(experiment *work, const relq_environment *taxi, rel
 
 double relq_transfer_ratio(const relq_transfer_result *result, size_t map, relq_learner_kind kind)
 {
-    const relq_learning *learners = result->maps[map].learners;
+    const relq_training *learners = result->maps[map].learners;
     if (!learners[RELQ_LEARNER_PLAIN].done || !learners[kind].done)
         return NAN;
     uint64_t source = kind == RELQ_LEARNER_PLAIN ? 0 : result->source_steps;

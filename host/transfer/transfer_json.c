@@ -11,14 +11,14 @@ static json_t *settings_json(const relq_transfer_settings *settings)
                      as_exact(settings->source_tries), "each_kind", settings->each_kind);
 }
 
-static json_t *steps_json(const relq_learning *learning)
+static json_t *steps_json(const relq_training *learning)
 {
     return learning->done ? as_exact(learning->done->steps) : json_null();
 }
 
 static json_t *learning_json(const relq_transfer_result *result, size_t map, relq_learner_kind kind)
 {
-    const relq_learning *learning = &result->maps[map].learners[kind];
+    const relq_training *learning = &result->maps[map].learners[kind];
     const relq_checkpoint *last = &learning->curve[learning->checkpoint_count - 1];
     return json_pack("{so so so so so so}", "steps", steps_json(learning), "value",
                      learning->done ? as_number(learning->done->value) : json_null(), "ratio",

@@ -9,7 +9,7 @@
 static relq_status write_curve(csv_writer *table, const relq_transfer_map *map,
                                relq_learner_kind kind, relq_error *error)
 {
-    const relq_learning *learning = &map->learners[kind];
+    const relq_training *learning = &map->learners[kind];
     char seed[32];
     snprintf(seed, sizeof seed, "%" PRIu64, map->seed);
     for (size_t c = 0; c < learning->checkpoint_count; c++) {

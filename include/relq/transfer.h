@@ -43,12 +43,12 @@ typedef struct {
     const relq_checkpoint *done;
     const uint32_t *policy; /* [state]: its action at `done`, or else at the last checkpoint */
     double seconds;         /* of learning until then */
-} relq_learning;
+} relq_training;
 
 typedef struct {
     uint64_t seed;
     double optimal_value; /* the mean start value of the best policy */
-    relq_learning learners[RELQ_LEARNER_KINDS];
+    relq_training learners[RELQ_LEARNER_KINDS];
     double seconds; /* all of its learning and evaluation */
 } relq_transfer_map;
 
