@@ -66,7 +66,9 @@ class Reduction(Analysis):
         states = self.policy.iloc[:, : len(self.variables)]
         rows = zip(states.itertuples(False), states.notna().to_numpy(), strict=True)
         lookup: _Lookup = {}
-        for (values, known), found in zip(rows, enumerate(self.policy.action.tolist()), strict=True):
+        for (values, known), found in zip(
+            rows, enumerate(self.policy.action.tolist()), strict=True
+        ):
             kept = tuple(np.flatnonzero(known).tolist())
             lookup.setdefault(kept, {}).setdefault(tuple(values[v] for v in kept), found)
         return lookup
