@@ -22,28 +22,18 @@ static void join_names(const relq_counts *counts, const bool *chosen, const char
 static relq_status parse_test(const relq_counts *counts, const char *text, bool *ignored,
                               relq_error *error)
 {
-    for (;;) {
-        text += strspn(text, " ");
-        /* A name may itself hold a comma. */
-        size_t span = counts_find_variable(counts, text, strlen(text)) != RELQ_NONE
-                          ? strlen(text)
-                          : strcspn(text, ",");
-        size_t length = span;
-        while (length && text[length - 1] == ' ')
-            length--;
-        uint32_t variable = counts_find_variable(counts, text, length);
+    do {
+        uint32_t variable = counts_take_variable(counts, &text, ',');
         if (variable == RELQ_NONE) {
             char names[600];
             join_names(counts, NULL, ", ", names, sizeof names);
             return FAIL(error, RELQ_BAD_SETTING,
-                        "there is no variable '%.*s' to ignore; there are %s", (int)length, text,
-                        names);
+                        "there is no variable '%.*s' to ignore; there are %s",
+                        (int)strcspn(text, ","), text, names);
         }
         ignored[variable] = true;
-        if (text[span] == '\0')
-            return RELQ_OK;
-        text += span + 1;
-    }
+    } while (*text++);
+    return RELQ_OK;
 }
 
 static bool is_repeat(const context_set *set, const bool *ignored, uint32_t variable_count)

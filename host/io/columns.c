@@ -79,8 +79,8 @@ static relq_status claim_by_option(planner *work, column_role role)
     const char *option = role_option(work->settings, role);
     if (!option || (strcmp(option, "none") == 0 && names_find(work->names, option) == RELQ_NONE))
         return RELQ_OK;
-    relq_words names =
-        role == ROLE_EPISODE ? names_split(work->owner, option) : (relq_words){&option, 1};
+    relq_words names = role == ROLE_EPISODE ? names_split(work->owner, option, work->names)
+                                            : (relq_words){&option, 1};
     for (size_t n = 0; n < names.count; n++) {
         TRY(planner_find(work, role_name(role), names.items[n], &plan->role[role]));
         if (work->columns[plan->role[role]].used)
@@ -261,6 +261,9 @@ static relq_status assign(planner *work)
 {
     column_plan *plan = work->plan;
     TRY(index_names(work));
+    work->state = names_split_all(work->owner, work->settings->state, work->names);
+    if (work->owner->failed)
+        return FAIL_MEMORY(work->error);
     bool mapped = work->settings->next.count;
     for (column_role role = 0; role < ROLE_TOTAL; role++)
         mapped |= role_option(work->settings, role) != NULL;
@@ -296,7 +299,6 @@ relq_status columns_plan(const table_row *header, const relq_read_settings *sett
                     .error = error,
                     .names = {ARENA_NEW(owner, const char *, count), count},
                     .columns = ARENA_NEW(owner, planned_column, count),
-                    .state = names_split_all(owner, settings->state),
                     .column_of = ARENA_NEW(owner, uint32_t, count),
                     .repeat_of = ARENA_NEW(owner, uint32_t, count)};
     relq_status status = owner->failed ? RELQ_NO_MEMORY : assign(&work);

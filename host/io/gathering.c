@@ -137,7 +137,8 @@ relq_status gathering_check_discrete(gathering *work)
             found[0], values, work->row_count, names_join(names, list), found[0], found[0]);
     size_t fractions = work->lookup.action_fractions;
     if ((fractions >= 1000 || (fractions >= 20 && 2 * fractions >= work->row_count)) &&
-        names_find(names_split_all(&work->owner, work->settings->discrete), "action") == RELQ_NONE)
+        names_find(names_split_all(&work->owner, work->settings->discrete, (relq_words){0}),
+                   "action") == RELQ_NONE)
         return FAIL(work->error, RELQ_BAD_DATA,
                     "the action looks continuous, with %u values in %zu rows. Bin it in the file, "
                     "or keep every value with --discrete action",

@@ -31,7 +31,22 @@ uint32_t names_find(relq_words names, const char *name)
     return found;
 }
 
-relq_words names_split_all(arena *owner, relq_words texts)
+/* Up to the first comma, or a later one if that makes a known name. */
+static size_t item_length(const char *text, relq_words known)
+{
+    size_t longest = strcspn(text, ",");
+    for (size_t k = 0; text[longest] && k < known.count; k++) {
+        const char *at = text + strspn(text, " "), *name = known.items[k];
+        for (; *name && name_fold(*at) == name_fold(*name); name++)
+            at++;
+        at += strspn(at, " ");
+        if (!*name && (*at == ',' || !*at) && (size_t)(at - text) > longest)
+            longest = (size_t)(at - text);
+    }
+    return longest;
+}
+
+relq_words names_split_all(arena *owner, relq_words texts, relq_words known)
 {
     size_t room = texts.count;
     for (size_t t = 0; t < texts.count; t++)
@@ -40,7 +55,7 @@ relq_words names_split_all(arena *owner, relq_words texts)
     relq_words names = {ARENA_NEW(owner, const char *, room), 0};
     for (size_t t = 0; names.items && t < texts.count; t++)
         for (const char *at = texts.items[t]; at;) {
-            size_t length = strcspn(at, ",");
+            size_t length = item_length(at, known);
             table_cell name = cell_trimmed((table_cell){at, length});
             names.items[names.count++] = arena_text(owner, name.text, name.length);
             at = at[length] ? at + length + 1 : NULL;
@@ -48,16 +63,16 @@ relq_words names_split_all(arena *owner, relq_words texts)
     return owner->failed ? (relq_words){0} : names;
 }
 
-relq_words names_split(arena *owner, const char *text)
+relq_words names_split(arena *owner, const char *text, relq_words known)
 {
-    return names_split_all(owner, (relq_words){&text, text != NULL});
+    return names_split_all(owner, (relq_words){&text, text != NULL}, known);
 }
 
-assignment names_assignment(arena *owner, const char *text)
+assignment names_assignment(arena *owner, const char *text, relq_words known)
 {
     size_t length = strcspn(text, "=");
-    relq_words names = names_split(owner, arena_text(owner, text, length));
-    return (assignment){names, names_split(owner, text[length] ? text + length + 1 : NULL)};
+    relq_words names = names_split(owner, arena_text(owner, text, length), known);
+    return (assignment){names, names_split(owner, text[length] ? text + length + 1 : NULL, known)};
 }
 
 const char *names_join(relq_words names, char text[NAMES_TEXT_BYTES])

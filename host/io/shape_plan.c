@@ -59,7 +59,7 @@ static relq_status begin(state_shape *shape, relq_words names, relq_error *error
 static relq_status plan_split(shape_planner *work, const char *option, const table_cell *samples)
 {
     arena *owner = &work->shape->owner;
-    assignment split = names_assignment(owner, option);
+    assignment split = names_assignment(owner, option, work->sources);
     for (size_t n = 0; n < split.names.count; n++) {
         uint32_t source = names_find(work->sources, split.names.items[n]);
         if (source == RELQ_NONE)
@@ -143,13 +143,14 @@ static relq_status plan_bins(shape_planner *work, const relq_read_settings *sett
 {
     arena *owner = &work->shape->owner;
     for (size_t i = 0; i < settings->bin_edges.count; i++) {
-        assignment option = names_assignment(owner, settings->bin_edges.items[i]);
+        assignment option = names_assignment(owner, settings->bin_edges.items[i], work->variables);
         shape_variable model = {0};
         TRY(bins_from_edges(option.values, owner, &model.bins, work->error));
         TRY(treat(work, "bin-edges", option.names, model));
     }
     for (size_t i = 0; i < settings->bin_quantiles.count; i++) {
-        assignment option = names_assignment(owner, settings->bin_quantiles.items[i]);
+        assignment option =
+            names_assignment(owner, settings->bin_quantiles.items[i], work->variables);
         const char *text = option.values.count == 1 ? option.values.items[0] : "";
         uint64_t count;
         if (!decimal_whole((table_cell){text, strlen(text)}, &count) || count < 2 ||
@@ -214,9 +215,9 @@ relq_status shape_plan(relq_words sources, const table_cell *samples,
     for (size_t i = 0; i < settings->split.count; i++)
         TRY(plan_split(&work, settings->split.items[i], samples));
     TRY(list_variables(shape, &work.variables, error));
-    TRY(choose(&work, names_split_all(&shape->owner, settings->state)));
+    TRY(choose(&work, names_split_all(&shape->owner, settings->state, work.variables)));
     TRY(plan_bins(&work, settings));
-    TRY(plan_discrete(&work, names_split_all(&shape->owner, settings->discrete)));
+    TRY(plan_discrete(&work, names_split_all(&shape->owner, settings->discrete, work.variables)));
     return finish(shape, merge_late, error);
 }
 

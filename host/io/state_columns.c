@@ -67,15 +67,15 @@ void state_columns_mark_wanted(planner *work)
     mark_names(work, work->state);
     for (size_t o = 0; o < sizeof options / sizeof *options; o++)
         for (size_t i = 0; i < options[o].count; i++)
-            mark_names(work, names_assignment(work->owner, options[o].items[i]).names);
+            mark_names(work, names_assignment(work->owner, options[o].items[i], work->names).names);
 }
 
 /* Each item is "x=x2", or the twin of the item in the same place of --state. */
 static relq_status pair_by_option(planner *work, uint32_t *twin_of)
 {
-    relq_words items = names_split_all(work->owner, work->settings->next);
+    relq_words items = names_split_all(work->owner, work->settings->next, work->names);
     for (size_t i = 0; i < items.count; i++) {
-        assignment pair = names_assignment(work->owner, items.items[i]);
+        assignment pair = names_assignment(work->owner, items.items[i], work->names);
         if (work->owner->failed)
             return FAIL_MEMORY(work->error);
         bool bare = !pair.values.count;

@@ -107,3 +107,20 @@ uint32_t counts_find_variable(const relq_counts *counts, const char *name, size_
     }
     return found;
 }
+
+uint32_t counts_take_variable(const relq_counts *counts, const char **text, char stop)
+{
+    const char *name = *text + strspn(*text, " ");
+    size_t longest = 0;
+    for (uint32_t v = 0; v < counts->variable_count; v++) {
+        size_t length = strlen(counts->variables[v].name);
+        if (length <= longest || strncasecmp(name, counts->variables[v].name, length) != 0)
+            continue;
+        const char *after = name + length + strspn(name + length, " ");
+        if (*after == stop || *after == '\0') {
+            longest = length;
+            *text = after;
+        }
+    }
+    return longest ? counts_find_variable(counts, name, longest) : RELQ_NONE;
+}

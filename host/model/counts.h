@@ -26,6 +26,10 @@ static inline uint32_t counts_tried(const relq_counts *counts, uint32_t state)
 /* In any letter case, an exact match first; RELQ_NONE if there is none. */
 uint32_t counts_find_variable(const relq_counts *counts, const char *name, size_t length);
 
+/* Reads a name that `stop` or the end follows, and moves `text` there. A name may itself hold
+ * `stop`, so the longest that fits wins. With none, it returns RELQ_NONE and does not move. */
+uint32_t counts_take_variable(const relq_counts *counts, const char **text, char stop);
+
 /* The sum of a pair's counts. */
 double counts_visits(const relq_counts *counts, uint32_t pair);
 

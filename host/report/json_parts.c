@@ -5,8 +5,12 @@
 #include "report/phrase.h"
 #include "report/stream.h"
 
+#include <ctype.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 json_t *as_number(double value)
 {
@@ -54,15 +58,48 @@ json_t *with_key(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
+/* Jansson gives every real 17 digits, so that 0.99 is 0.98999999999999999. Returns the end of the
+ * number. */
+static const char *write_shortest(const char *text, FILE *stream)
+{
+    char *end, fewer[32];
+    double value = strtod(text, &end);
+    size_t length = (size_t)(end - text);
+    for (int digits = DBL_DIG; digits < DBL_DECIMAL_DIG && memchr(text, '.', length); digits++)
+        if ((size_t)snprintf(fewer, sizeof fewer, "%.*g", digits, value) < length &&
+            strpbrk(fewer, ".e") && strtod(fewer, NULL) == value) {
+            fputs(fewer, stream);
+            return end;
+        }
+    fwrite(text, 1, length, stream);
+    return end;
+}
+
+static void write_dump(const char *text, FILE *stream)
+{
+    for (bool quoted = false; *text;) {
+        if (!quoted && isdigit((unsigned char)*text)) {
+            text = write_shortest(text, stream);
+            continue;
+        }
+        quoted ^= *text == '"';
+        if (*text == '\\')
+            fputc(*text++, stream);
+        fputc(*text++, stream);
+    }
+    fputc('\n', stream);
+}
+
 relq_status write_json(json_t *root, FILE *stream, relq_error *error)
 {
     locale_t before = c_locale_enter();
     char *dump = json_dumps(root, JSON_INDENT(2));
+    if (dump)
+        write_dump(dump, stream);
     c_locale_leave(before);
     json_decref(root);
     if (!dump)
         return FAIL_MEMORY(error);
-    fprintf(stream, "%s\n", dump);
     free(dump);
     return stream_flush(stream, error);
 }

@@ -12,22 +12,20 @@
 
 enum { MAX_NAMES_LISTED = 12 };
 
-/* Reads a variable's name, which ends at one of `stops`. */
-static relq_status take_variable(view *chosen, const char *option, const char **text,
-                                 const char *stops, uint32_t *variable, relq_error *error)
+/* Reads a variable's name, which ends at `stop`. */
+static relq_status take_variable(view *chosen, const char *option, const char **text, char stop,
+                                 uint32_t *variable, relq_error *error)
 {
     const relq_counts *counts = chosen->counts;
-    size_t length = strcspn(*text, stops);
-    *variable = counts_find_variable(counts, *text, length);
+    *variable = counts_take_variable(counts, text, stop);
     if (*variable == RELQ_NONE) {
         phrase names = {0};
         for (uint32_t v = 0; v < counts->variable_count && v <= MAX_NAMES_LISTED; v++)
             phrase_list(&names, "%s", v < MAX_NAMES_LISTED ? counts->variables[v].name : "...");
         return FAIL(error, RELQ_BAD_SETTING, "%s: no variable is named \"%.*s\"; the data has %s",
-                    option, (int)length, *text, names.text);
+                    option, (int)(strchrnul(*text, stop) - *text), *text, names.text);
     }
     chosen->named[*variable] = true;
-    *text += length;
     return RELQ_OK;
 }
 
@@ -59,7 +57,7 @@ static relq_status read_filter(view *chosen, const char *text, uint32_t *filter,
 {
     do {
         uint32_t v;
-        TRY(take_variable(chosen, "--show", &text, "=", &v, error));
+        TRY(take_variable(chosen, "--show", &text, '=', &v, error));
         if (*text++ != '=' || filter[v] != RELQ_NONE)
             return FAIL(error, RELQ_BAD_SETTING,
                         "--show takes one value for %s, as NAME=VALUE; repeat --show for another",
@@ -71,10 +69,10 @@ static relq_status read_filter(view *chosen, const char *text, uint32_t *filter,
 
 static relq_status read_axes(view *chosen, const char *text, relq_error *error)
 {
-    TRY(take_variable(chosen, "--axes", &text, ",", &chosen->axes[DOWN], error));
+    TRY(take_variable(chosen, "--axes", &text, ',', &chosen->axes[DOWN], error));
     if (*text == ',') {
         text++;
-        TRY(take_variable(chosen, "--axes", &text, ",", &chosen->axes[ACROSS], error));
+        TRY(take_variable(chosen, "--axes", &text, ',', &chosen->axes[ACROSS], error));
     }
     if (*text || chosen->axes[DOWN] == chosen->axes[ACROSS])
         return FAIL(error, RELQ_BAD_SETTING, "--axes takes one variable, or two different ones");
@@ -109,11 +107,11 @@ static relq_status fail_ignored(const view *chosen, uint32_t variable, relq_erro
 static relq_status check_ignore(const view *chosen, const char *names, relq_error *error)
 {
     do {
-        size_t length = strcspn(names, ",");
-        uint32_t variable = counts_find_variable(chosen->counts, names, length);
-        if (variable != RELQ_NONE && chosen->named[variable])
+        uint32_t variable = counts_take_variable(chosen->counts, &names, ',');
+        if (variable == RELQ_NONE)
+            break; /* for the analysis to refuse */
+        if (chosen->named[variable])
             return fail_ignored(chosen, variable, error);
-        names += length;
     } while (*names++);
     return RELQ_OK;
 }

@@ -30,6 +30,32 @@ TEST(options_reach_the_analysis)
     assert_contains(out, "\"untried\": \"unavailable\"");
 }
 
+TEST(json_has_the_fewest_digits_that_lose_nothing)
+{
+    run(0, "printf '%s\\n' 'x,action,reward,next_x,done' 0,a,1,0,1 | "
+           "sed '1s/x,/\\\\0.10000000000000001,/g' | " RELQ
+           "analyze - --tolerance 0.30000000000000004 --max-loss 3 --confidence 0.7999999999999999 "
+           "--json -");
+    assert_contains(out, "\"gamma\": 0.99,");
+    assert_contains(out, "\"tolerance\": 0.30000000000000004,");
+    assert_contains(out, "\"max_loss\": 3.0,");
+    assert_contains(out, "\"confidence\": 0.7999999999999999,");
+    assert_contains(out, "\"\\\\0.10000000000000001\"");
+}
+
+TEST(options_take_names_that_hold_commas)
+{
+    run(0, "{ echo 'p[0,1];p[0,2];p[0;z;action;reward;next_p[0,1];next_p[0,2];next_p[0;next_z;done'"
+           "; for s in '0;0;0' '0;1;0' '1;0;0' '1;1;0'; do echo \"$s;5;a;1;;;;;1\"; done; "
+           "} >commas.csv");
+    run(0, RELQ "analyze commas.csv --ignore 'P[0,1] , z' --axes 'p[0,2],p[0' --show 'p[0,2]=1'");
+    assert_contains(out, "ignoring p[0,1]+z, p[0,2] down, p[0 across");
+    run(0, RELQ "export commas.csv --state 'p[0,2],p[0,1]' --bin-edges 'p[0,1]=1'");
+    assert_contains(out, "\"p[0,2]\",\"p[0,1]\",action,");
+    run(2, RELQ "analyze commas.csv --ignore 'p[0,1],z' --axes 'p[0,1]'");
+    assert_contains(err, "cannot name p[0,1]");
+}
+
 TEST(a_table_alone_goes_to_standard_output)
 {
     run(0, RELQ "analyze - --ignore y --contexts - <\"$CASES/overlapping-ties.csv\"");
@@ -163,6 +189,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(taxi_shows_where_the_destination_matters),
         cmocka_unit_test(options_reach_the_analysis),
+        cmocka_unit_test(json_has_the_fewest_digits_that_lose_nothing),
+        cmocka_unit_test(options_take_names_that_hold_commas),
         cmocka_unit_test(a_table_alone_goes_to_standard_output),
         cmocka_unit_test(reading_options_reach_the_reader),
         cmocka_unit_test(explore_takes_each_kind_of_environment),
