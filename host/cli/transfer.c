@@ -4,6 +4,7 @@
 #include "interrupt.h"
 #include "options.h"
 #include "outputs.h"
+#include "relq/html.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,13 +12,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { CURVES, JSON };
+enum { CURVES, JSON, HTML };
 /* In place of a learner's kind: the files of --save that hold no policy. */
 enum { MODEL = RELQ_LEARNER_KINDS, ABSTRACTION };
 
 typedef struct {
     relq_transfer_settings settings;
     const char *device, *folder;
+    relq_html_settings html;
     output_set outputs;
     relq_transfer_result *result;
 } transfer_job;
@@ -64,6 +66,7 @@ static option_group output_options(transfer_job *job)
         {
             {"curves", "FILE", "the learning curves, as CSV", .text = &items[CURVES].path},
             {"json", "FILE", "the settings and the results", .text = &items[JSON].path},
+            {"html", "FILE", "a page with the results and the curves", .text = &items[HTML].path},
             {"save", "DIR", "each map's true model and its learners' policies, as CSV",
              .text = &job->folder},
         }};
@@ -89,6 +92,12 @@ static relq_status write_curves(const void *job, FILE *stream, relq_error *error
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_transfer_json(result_of(job), stream, error);
+}
+
+static relq_status write_html(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_transfer_html(result_of(job), &((const transfer_job *)job)->html, stream,
+                                     error);
 }
 
 static relq_status write_part(const relq_transfer_result *result, size_t map, unsigned part,
@@ -158,12 +167,14 @@ void command_transfer(int argc, const char **argv)
     transfer_job job = {.settings = relq_transfer_defaults(),
                         .device = "cpu",
                         .outputs = {.items = {[CURVES] = {"--curves", .write = write_curves},
-                                              [JSON] = {"--json", .write = write_json}},
+                                              [JSON] = {"--json", .write = write_json},
+                                              [HTML] = {"--html", .write = write_html}},
                                     .write_text = write_text}};
     command_line line = {NULL, about, examples,
                          .groups = {experiment_options(&job), output_options(&job)}};
     options_read(&line, argc, argv);
     job.settings.progress = console_progress;
+    job.html = (relq_html_settings){"transfer", argv, (size_t)argc, NULL};
     run(&job);
     options_free(&line);
 }

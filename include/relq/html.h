@@ -4,6 +4,7 @@
 
 #include "relq/abstract.h"
 #include "relq/report.h"
+#include "relq/transfer.h"
 
 /* Zeroed fields are the defaults, and any page accepts NULL in its place. */
 typedef struct {
@@ -23,5 +24,10 @@ RELQ_API relq_status relq_report_html(const relq_analysis *analysis,
 RELQ_API relq_status relq_report_reduction_html(const relq_reduction *reduction,
                                                 const relq_html_settings *settings, FILE *stream,
                                                 relq_error *error);
+
+/* The steps saved, and the learning curves. */
+RELQ_API relq_status relq_report_transfer_html(const relq_transfer_result *result,
+                                               const relq_html_settings *settings, FILE *stream,
+                                               relq_error *error);
 
 #endif

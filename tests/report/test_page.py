@@ -16,6 +16,7 @@ COMMAND = os.environ.get("RELQ_COMMAND", "relq-gpu")
 SCRIPT, CLOSE, FORMULA, COMMENT = "<script>alert(1)", "</script>", "=1+1", "<!--<script>&amp;"
 NAME = "<img src=x onerror=alert(1)>"
 IGNORED = "</pre><b>"
+TOP_OF_CURVES = "document.querySelector('.curves').getBoundingClientRect().top"
 
 
 class Page(unittest.TestCase):
@@ -201,6 +202,28 @@ class Page(unittest.TestCase):
         self.assertEqual(self.browser.text("h1"), rules[0] + ".")
         self.assertIn(f"{summary['policy']['rows']} rows for 36 states", self.browser.text(".lead"))
         self.assertEqual(len(self.browser.texts(".grid")), 3)
+
+    def test_transfer(self):
+        words = ["transfer", "--size", "6", "--maps", "2", "--map-seed", "7"]
+        summary = self.run_page(*words, "--curves", "curves.csv", width=390)
+        ratio = summary["median_ratio"]["abstract"]
+        self.assertIn(f"ratio of steps is {ratio:.2f}", self.browser.text(".lead"))
+        self.assertEqual("saves no steps" in self.browser.text("h1"), ratio <= 1)
+        self.assertIn(f"{summary['abstract_steps'][1]:,}", self.browser.texts("td"))
+        self.assertIn(
+            "passenger and destination are irrelevant everywhere", self.browser.texts("td")
+        )
+
+        self.browser.choose("Learning on map", "8")
+        self.assertEqual(len(self.browser.texts(".curves circle")), 2)
+        with (self.folder / "curves.csv").open(newline="") as file:
+            rows = [row for row in csv.DictReader(file) if row["map_seed"] == "8"]
+        first = {row["learner"]: float(row["loss"]) for row in reversed(rows)}
+        self.browser.value("document.querySelector('.curves').scrollIntoView()")
+        self.browser.tap(30, self.browser.value(TOP_OF_CURVES) + 100)
+        shown = [float(text) for text in self.browser.texts(".curves .legend b")]
+        for value, expected in zip(shown, (first["plain"], first["abstract"], 2), strict=True):
+            self.assertAlmostEqual(value / expected, 1, delta=0.005)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ function makeScale(values, from, to, tickCount, logarithmic) {
   const rough = Math.max((high - low) / tickCount, Number(logarithmic));
   const step = [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor(Math.log10(rough)))
     .find((size) => size >= rough);
-  if (logarithmic) [low, high] = [Math.floor(low / step) * step, Math.ceil(high / step) * step];
+  const widened = logarithmic && (from > to || high - low < 2 * step); // up the page, or few ticks
+  if (widened) [low, high] = [Math.floor(low / step) * step, Math.ceil(high / step) * step];
   const ticks = [];
   for (let k = Math.ceil(low / step); k * step <= high && ticks.length <= 2 * tickCount + 2; k++)
     ticks.push(logarithmic ? 10 ** (k * step) : k * step);
@@ -60,15 +61,16 @@ function drawSeries(series, index, x, y) {
 
 // A series has a `name` and `points` of [x, y] or [x, y, low, high], by rising x. It may be a grey
 // `reference`, and may have a dot at the x that is `marked`. `options` has xLabel and yLabel, and
-// may have `logarithmic`, or a `floor` at which lower values are drawn.
+// may have `logarithmic`, `logarithmicX`, or a `floor` at which lower values are drawn.
 function curves(given, options) {
   const all = given.map((series) =>
     ({ ...series, points: series.points.filter((point) => point[1] !== null) }));
   const points = all.flatMap((series) => series.points);
   const stops = [...new Set(points.map(([at]) => at))].sort((one, other) => one - other);
-  const logarithmic = Boolean(options.logarithmic) && points.every(([, value]) => value > 0);
+  const raised = (value) => (value < options.floor ? options.floor : value);
+  const logarithmic = Boolean(options.logarithmic) && points.every(([, value]) => raised(value) > 0);
   const heights = points.flatMap((point) => point.slice(1, logarithmic ? 2 : 4))
-    .filter(Number.isFinite).map((value) => (value < options.floor ? options.floor : value));
+    .filter(Number.isFinite).map(raised);
   const yLabel = options.yLabel + (logarithmic ? " (log scale)" : "");
   const picture = svg("svg", { height: CHART.height, width: "100%" });
   const guide = svg("path", { class: "guide" });
@@ -100,10 +102,11 @@ function curves(given, options) {
     pointermove: follow, click: follow }, picture, readout);
   whenResized(node, () => {
     const width = node.clientWidth;
-    x = makeScale(stops, CHART.left, width - CHART.right, Math.max(2, width / 90), false);
+    x = makeScale(stops, CHART.left, width - CHART.right, Math.max(2, width / 90),
+      Boolean(options.logarithmicX) && stops[0] > 0);
     const y = makeScale(heights, CHART.height - CHART.bottom, CHART.top, 6, logarithmic);
     picture.replaceChildren(svg("g", {}, drawAxes(x, y, width, { ...options, yLabel }), guide,
-      all.map((series, s) => drawSeries(series, s, x, y))));
+      all.map((series, s) => drawSeries(series, s, x, y)).reverse()));
     read(stop);
   });
   return node;

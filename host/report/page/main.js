@@ -1,8 +1,8 @@
 // The frame around every command's page: the answer on top, the settings below.
-/* global html, figure, section, note, facts, analysisPage, reductionPage */
+/* global html, figure, section, note, facts, analysisPage, reductionPage, transferPage */
 
 // Each takes the JSON report and the figures, and gives a headline, a lead, a hint and sections.
-const PAGES = { analysis: analysisPage, reduction: reductionPage };
+const PAGES = { analysis: analysisPage, reduction: reductionPage, transfer: transferPage };
 
 // A seed may be too long for a JavaScript number, so it is read as text.
 function readJson(id) {

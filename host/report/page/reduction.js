@@ -30,8 +30,9 @@ function rulesSection(rules, words) {
     note("Each stands alone, but clashes with the rules before it or adds nothing."), list(false)));
 }
 
-function outcomesSection(candidates, outcomes) {
-  return section("What can go everywhere", table(["outcome", "variables"],
+function outcomesSection({ candidates, droppable }, outcomes) {
+  const title = droppable.length > 0 ? "What can go everywhere" : "Why nothing can go everywhere";
+  return section(title, table(["outcome", "variables"],
     [...new Set(outcomes)].sort().map((outcome) => [outcome, listed(candidates
       .filter((_, c) => outcomes[c] === outcome).map((each) => named(each.variables.join("+"))),
     "and")])));
@@ -52,7 +53,7 @@ function policySection({ policy, data, settings }) {
 }
 
 function reductionPage(summary, figures) {
-  const { rules, droppable, policy, candidates } = summary;
+  const { rules, droppable, policy } = summary;
   const analysis = analysisPage(summary, figures);
   const [first] = rules;
   let headline = "The data supports no rule for ignoring a variable.";
@@ -71,6 +72,6 @@ function reductionPage(summary, figures) {
     hint: analysis.hint,
     sections: [
       first && rulesSection(rules, figures.words), policySection(summary),
-      outcomesSection(candidates, figures.outcomes), analysis.sections],
+      outcomesSection(summary, figures.outcomes), analysis.sections],
   };
 }
