@@ -68,7 +68,8 @@ function curves(given, options) {
   const points = all.flatMap((series) => series.points);
   const stops = [...new Set(points.map(([at]) => at))].sort((one, other) => one - other);
   const raised = (value) => (value < options.floor ? options.floor : value);
-  const logarithmic = Boolean(options.logarithmic) && points.every(([, value]) => raised(value) > 0);
+  const logarithmic = options.logarithmic === true &&
+    points.every(([, value]) => raised(value) > 0);
   const heights = points.flatMap((point) => point.slice(1, logarithmic ? 2 : 4))
     .filter(Number.isFinite).map(raised);
   const yLabel = options.yLabel + (logarithmic ? " (log scale)" : "");

@@ -40,7 +40,7 @@ function learningSection({ maps, settings: { margin } }, drawn) {
   return html("section", {},
     html("h2", { class: "picker" },
       choice("Learning on map", drawn.map((_, m) => [m, maps[m].map_seed]), 0, open)),
-    holder, note("A dot marks where a learner is done. The curves leave out the small map's steps. ",
+    holder, note("A dot marks where a learner is done. The small map's steps are left out. ",
       drawn.length < maps.length &&
         `The first ${drawn.length} maps are drawn; --curves FILE has them all.`));
 }
@@ -52,8 +52,8 @@ function stepsSection({ maps, median_ratio: medians, source_steps }) {
   const rows = maps.map((map) => [map.map_seed, ...across(
     (kind) => (map[kind].steps === null ? "not done" : number(map[kind].steps)),
     (kind) => ratioInWords(map[kind].ratio))]);
-  if (maps.length > 1)
-    rows.push(["median", ...across(() => "", (kind) => html("b", {}, ratioInWords(medians[kind])))]);
+  const median = (kind) => html("b", {}, ratioInWords(medians[kind]));
+  if (maps.length > 1) rows.push(["median", ...across(() => "", median)]);
   return section("Steps until done",
     table(["map", ...across((kind) => LEARNERS[kind], () => "ratio")], rows),
     note(`A ratio is plain steps / (the learner's steps + ${number(source_steps)}).`));
