@@ -13,7 +13,6 @@ import tempfile
 import zlib
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -21,6 +20,7 @@ import known_mdps
 import logs
 from calibration import ROOT, truly_irrelevant
 from known_mdps import GAMMA, Floats, Indices, Mdp
+from tables import Record
 
 TALK_RULE = "destination is irrelevant where passenger is not taxi"
 STEPS = {"taxi": (10_000, 30_000, 100_000, 1_000_000), "sepsis": (100_000, 1_000_000, 5_000_000)}
@@ -37,9 +37,9 @@ COLUMNS = (
 )
 
 
-def run(*words: object) -> Any:
+def run(*words: object) -> Record:
     done = subprocess.run([*map(str, words), "--json=-"], check=True, stdout=subprocess.PIPE)
-    return json.loads(done.stdout)
+    return dict(json.loads(done.stdout))
 
 
 def talk_rule_first(command: Path, seed: int, folder: Path) -> bool:
@@ -73,7 +73,7 @@ def true_values(mdp: Mdp, actions: Indices) -> Floats:
     return np.asarray(np.linalg.solve(matrix, rewards), float)
 
 
-def covered_truths(mdp: Mdp, counts: Indices, tolerance: float, rule: Any) -> list[bool]:
+def covered_truths(mdp: Mdp, counts: Indices, tolerance: float, rule: Record) -> list[bool]:
     """For each variable of the rule, and each of its contexts under the rule: is it irrelevant?"""
 
     def holds(key: tuple[str, ...]) -> bool:

@@ -93,6 +93,19 @@ static relq_status search_unions(search *among)
     return RELQ_OK;
 }
 
+/* A search that is cut short may leave a set to which one more candidate can be added. */
+static relq_status extend_best(search *among)
+{
+    for (uint32_t at = 0; at < among->count; at++) {
+        for (uint32_t v = 0; v < among->work->counts->variable_count; v++)
+            among->mask[v] = among->found->set[v] || among->sets[at][v];
+        bool allowed;
+        if (set_size(among, among->mask) > among->found->size)
+            TRY(try_mask(among, &allowed));
+    }
+    return RELQ_OK;
+}
+
 relq_status droppable_find(const study *work, const relq_analysis *analysis,
                            relq_candidate *candidates, droppable *found, arena *owner)
 {
@@ -115,5 +128,6 @@ relq_status droppable_find(const study *work, const relq_analysis *analysis,
         if (drop_allowed(tried.outcome))
             among.sets[among.count++] = test->ignored;
     }
-    return search_unions(&among);
+    TRY(search_unions(&among));
+    return found->complete ? RELQ_OK : extend_best(&among);
 }

@@ -184,12 +184,13 @@ static relq_status combine(const finding *rules, relq_reduction *reduction)
         joined[joined_count] = own->rule;
         if (joined_count > (rules->dropped->size > 0))
             TRY(trial_run(work, joined, joined_count + 1, NULL, &together));
+        bool merges = together.classes < classes;
         findings[r] = (relq_finding){.rule = own->rule,
                                      .text = rule_text(work->counts, &own->rule, rules->owner),
                                      .cover = own->tried.cover,
                                      .cost = own->tried.cost,
-                                     .in_policy = drop_allowed(together.outcome) &&
-                                                  together.classes < classes};
+                                     .in_policy = merges && drop_allowed(together.outcome),
+                                     .joint = merges ? together.outcome : RELQ_DROP_DETERMINED};
         if (!findings[r].text)
             return FAIL_MEMORY(work->error);
         if (findings[r].in_policy) {

@@ -3,6 +3,8 @@
 #include "abstract/cost.h"
 #include "base/error.h"
 
+#include <string.h>
+
 /* The costs are judged on other MDPs than those that gave the verdicts. */
 #define FRESH_DRAWS 0x9E3779B97F4A7C15U
 /* Enough for any interval's ends; each sample's value is kept. */
@@ -22,6 +24,20 @@ static double novelty(const study *work)
         entries += leaving;
     }
     return once / (entries > once ? entries : once);
+}
+
+static void find_seldom_drawn(study *work, double episodes)
+{
+    const relq_counts *counts = work->counts;
+    if (counts->known_model || episodes == 0 || episodes * (1 - work->settings.confidence) > 0.999)
+        return;
+    memset(work->seldom_drawn, true, counts->variable_count);
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        FOR_PAIRS (pair, counts, state)
+            FOR_OUTCOMES (outcome, counts, pair)
+                for (uint32_t v = 0; v < counts->variable_count && !outcome->terminated; v++)
+                    work->seldom_drawn[v] &=
+                        counts_state(counts, state)[v] == counts_state(counts, outcome->next)[v];
 }
 
 static void weigh_states(study *work)
@@ -44,6 +60,7 @@ static void weigh_states(study *work)
         work->starts[state] = work->starts_recorded ? work->starts[state] / all_starts
                                                     : work->visits[state] / work->all_visits;
     work->saturated = counts->known_model || novelty(work) <= 1 - work->settings.confidence;
+    find_seldom_drawn(work, all_starts);
 }
 
 relq_status study_prepare(study *work, arena *owner)
@@ -55,6 +72,7 @@ relq_status study_prepare(study *work, arena *owner)
     TRY(problem_prepare(&work->posed, counts, &fresh, owner, work->error));
     work->visits = ARENA_NEW(owner, double, counts->state_count);
     work->starts = ARENA_NEW(owner, double, counts->state_count);
+    work->seldom_drawn = ARENA_NEW(owner, bool, counts->variable_count);
     work->full_pair = ARENA_NEW(owner, uint32_t, counts->state_count);
     work->best_sampled = ARENA_NEW(owner, double, fresh.samples);
     work->full_sampled = ARENA_NEW(owner, double, fresh.samples);

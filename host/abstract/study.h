@@ -18,7 +18,9 @@ typedef struct {
     uint32_t decision_states;
     double *starts; /* [state]: its share of the episodes */
     bool starts_recorded;
-    bool saturated;       /* a visit seldom brings a new state */
+    bool saturated; /* a visit seldom brings a new state */
+    /* [variable]: no step changes it, and the episodes are too few to have shown its values */
+    bool *seldom_drawn;
     uint32_t *full_pair;  /* [state]: the full-state policy, best in the mean MDP */
     double *best_sampled; /* [sample]: the start value of that MDP's own best policy */
     double *full_sampled; /* [sample]: and of the full-state policy */

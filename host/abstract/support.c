@@ -30,15 +30,19 @@ void support_add(support *sum, const support *more, double times)
     sum->gain += times * more->gain;
 }
 
+static double log_choose(double all, double part)
+{
+    int sign;
+    return lgamma_r(all + 1, &sign) - lgamma_r(part + 1, &sign) - lgamma_r(all - part + 1, &sign);
+}
+
 /* P(X >= least) for X binomial; 1 unless `least` is above the mean, where the terms fall. */
 static double binomial_tail(double trials, double least, double chance)
 {
     if (least <= trials * chance)
         return 1;
-    int sign;
-    double term = exp(lgamma_r(trials + 1, &sign) - lgamma_r(least + 1, &sign) -
-                      lgamma_r(trials - least + 1, &sign) + least * log(chance) +
-                      (trials - least) * log1p(-chance));
+    double term =
+        exp(log_choose(trials, least) + least * log(chance) + (trials - least) * log1p(-chance));
     double sum = 0;
     for (uint64_t hits = (uint64_t)least; term > 1e-9 * sum; hits++) {
         sum += term;
@@ -47,10 +51,20 @@ static double binomial_tail(double trials, double least, double chance)
     return sum;
 }
 
+static bool beyond_chance(const support *sum, double contexts, double confidence)
+{
+    double level = 1 - confidence;
+    return sum->firm > 0 || binomial_tail(contexts, sum->relevant, level) < 1.001 * level;
+}
+
 bool support_refutes(const support *sum, double confidence)
 {
-    double level = 1 - confidence, decided = sum->irrelevant + sum->relevant;
-    return sum->firm > 0 || binomial_tail(decided, sum->relevant, level) < 1.001 * level;
+    return beyond_chance(sum, sum->irrelevant + sum->relevant, confidence);
+}
+
+bool support_proves_relevance(const support *sum, double confidence)
+{
+    return beyond_chance(sum, sum->irrelevant + sum->relevant + sum->undecided, confidence);
 }
 
 bool support_shows(const support *sum, double share)
@@ -60,9 +74,21 @@ bool support_shows(const support *sum, double share)
             sum->irrelevant_visits >= share * sum->visits);
 }
 
+/* Fisher's exact test: the chance of so many hits in a random part of that size. */
 static double chance_of_share(double hits, double misses, double all_hits, double all_misses)
 {
-    return binomial_tail(hits + misses, hits, (all_hits + 1) / (all_hits + all_misses + 2));
+    double size = hits + misses, all = all_hits + all_misses;
+    if (hits * all <= size * all_hits)
+        return 1;
+    double term =
+        exp(log_choose(all_hits, hits) + log_choose(all_misses, misses) - log_choose(all, size));
+    double sum = 0;
+    for (uint64_t more = 0; term > 1e-9 * sum; more++) {
+        double hit = hits + (double)more, missed = misses - (double)more;
+        sum += term;
+        term *= (all_hits - hit) * missed / ((hit + 1) * (all_misses - missed + 1));
+    }
+    return sum;
 }
 
 bool support_stands_out(const support *part, const support *all, double choices, double confidence)

@@ -21,8 +21,10 @@ support support_of_context(const study *work, const relq_context *context, doubl
                            uint32_t context_count);
 void support_add(support *sum, const support *more, double times);
 
-/* Whether there are more relevant contexts than chance allows. */
+/* Whether there are more relevant contexts than chance allows among the decided ones, which is
+ * enough to stop a rule; and among all, for each undecided one could have been a false alarm. */
 bool support_refutes(const support *sum, double confidence);
+bool support_proves_relevance(const support *sum, double confidence);
 bool support_shows(const support *sum, double share);
 /* Whether a part of the contexts is irrelevant more often than the best of so many `choices` of a
  * part would be by chance. */

@@ -54,6 +54,14 @@ static bool ignores_constants(const relq_counts *counts, const relq_rule *rule)
     return true;
 }
 
+static bool ignores_seldom_drawn(const study *work, const relq_rule *rule)
+{
+    for (uint32_t v = 0; v < work->counts->variable_count; v++)
+        if (rule->ignored[v] && work->seldom_drawn[v])
+            return true;
+    return false;
+}
+
 static relq_drop weigh_verdicts(const hearing *heard, const relq_test *test, relq_cover *cover)
 {
     const study *work = heard->work;
@@ -78,13 +86,14 @@ static relq_drop weigh_verdicts(const hearing *heard, const relq_test *test, rel
     cover->visit_share /= work->all_visits;
 
     if (support_refutes(&sum, work->settings.confidence))
-        return RELQ_KEEP_RELEVANT;
+        return support_proves_relevance(&sum, work->settings.confidence) ? RELQ_KEEP_RELEVANT
+                                                                         : RELQ_KEEP_UNPROVEN;
     /* In sparse data a state is alone in its context because the others have not come up yet. */
     if (!work->saturated && merged < cover->states - merged &&
         !ignores_constants(work->counts, heard->last))
         return RELQ_KEEP_UNPROVEN;
     if (cover->contexts == 0)
-        return RELQ_DROP_DETERMINED;
+        return ignores_seldom_drawn(work, heard->last) ? RELQ_KEEP_UNPROVEN : RELQ_DROP_DETERMINED;
     return support_shows(&sum, heard->last->condition_count ? SHOWN_IN_PART : SHOWN_EVERYWHERE)
                ? RELQ_DROP_IRRELEVANT
                : RELQ_KEEP_UNPROVEN;

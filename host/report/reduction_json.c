@@ -4,6 +4,12 @@
 #include "report/json_parts.h"
 #include "report/words.h"
 
+static const char *const reasons[] = {[RELQ_DROP_IRRELEVANT] = "irrelevant",
+                                      [RELQ_DROP_DETERMINED] = "determined",
+                                      [RELQ_KEEP_RELEVANT] = "relevant",
+                                      [RELQ_KEEP_UNPROVEN] = "unproven",
+                                      [RELQ_KEEP_COSTLY] = "costly"};
+
 static json_t *interval_json(const relq_interval *interval)
 {
     return json_pack("{so so so}", "mean", as_number(interval->mean), "low",
@@ -33,16 +39,14 @@ static json_t *finding_json(const relq_abstraction *abstraction, const relq_find
     object = with_key(object, "text", as_text(finding->text));
     object = with_key(object, "coverage", cover_json(&finding->cover));
     object = with_key(object, "cost", cost_json(&finding->cost));
-    return with_key(object, "in_policy", json_boolean(finding->in_policy));
+    object = with_key(object, "in_policy", json_boolean(finding->in_policy));
+    const char *why =
+        finding->joint <= RELQ_DROP_DETERMINED ? "adds_nothing" : reasons[finding->joint];
+    return with_key(object, "left_out", finding->in_policy ? json_null() : as_text(why));
 }
 
 static json_t *candidate_json(const relq_counts *counts, const relq_candidate *candidate)
 {
-    static const char *const reasons[] = {[RELQ_DROP_IRRELEVANT] = "irrelevant",
-                                          [RELQ_DROP_DETERMINED] = "determined",
-                                          [RELQ_KEEP_RELEVANT] = "relevant",
-                                          [RELQ_KEEP_UNPROVEN] = "unproven",
-                                          [RELQ_KEEP_COSTLY] = "costly"};
     return json_pack("{so sb ss}", "variables", names_json(counts, candidate->ignored), "can_go",
                      candidate->drop <= RELQ_DROP_DETERMINED, "reason", reasons[candidate->drop]);
 }

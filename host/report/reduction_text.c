@@ -7,13 +7,15 @@
 
 enum { MAX_NAMES = 12 };
 
-/* "0.12 (0.1 to 0.15)", or one number where nothing is uncertain. */
+/* "0.12 (0.1 to 0.15)", or one number where the ends look the same. */
 static phrase interval_words(const relq_interval *interval, int digits)
 {
-    phrase words = {0};
+    phrase words = {0}, low = {0}, high = {0};
     phrase_add(&words, "%.*g", digits, interval->mean);
-    if (interval->low < interval->high)
-        phrase_add(&words, " (%.*g to %.*g)", digits, interval->low, digits, interval->high);
+    phrase_add(&low, "%.*g", digits, interval->low);
+    phrase_add(&high, "%.*g", digits, interval->high);
+    if (strcmp(low.text, high.text) != 0)
+        phrase_add(&words, " (%s to %s)", low.text, high.text);
     return words;
 }
 
@@ -51,6 +53,20 @@ static void print_droppable(const page *out, const relq_reduction *reduction)
     }
 }
 
+static const char *left_out_words(relq_drop joint)
+{
+    switch (joint) {
+    case RELQ_KEEP_RELEVANT:
+        return "it would merge states that need different actions";
+    case RELQ_KEEP_UNPROVEN:
+        return "too little data supports it";
+    case RELQ_KEEP_COSTLY:
+        return "it may cost more than the max loss";
+    default:
+        return "it merges no more states";
+    }
+}
+
 static void print_rule(const page *out, const relq_finding *finding, size_t number)
 {
     static const char indent[] = "    ";
@@ -67,10 +83,13 @@ static void print_rule(const page *out, const relq_finding *finding, size_t numb
     page_paragraph(out, indent, "covers %s (%.3g%%) and %.3g%% of visits; contexts: %s",
                    COUNT(cover->states, "state"), 100 * cover->state_share,
                    100 * cover->visit_share, cover->contexts ? verdicts.text : "none");
-    page_paragraph(out, indent, "costs %s%s", interval_words(&finding->cost.excess, 2).text,
-                   finding->in_policy
-                       ? ""
-                       : "; not in the policy: it clashes with the rules above, or adds nothing");
+    page_paragraph(out, indent, "costs %s", interval_words(&finding->cost.excess, 2).text);
+    if (2 * cover->verdict_counts[RELQ_UNDECIDED] > cover->contexts)
+        page_paragraph(out, indent,
+                       "mostly undecided: it may fail in states that were seldom visited");
+    if (!finding->in_policy)
+        page_paragraph(out, indent, "not in the policy: after the rules above, %s",
+                       left_out_words(finding->joint));
 }
 
 static void print_rules(const page *out, const relq_reduction *reduction)
@@ -95,22 +114,29 @@ static void print_policies(const page *out, const relq_reduction *reduction)
     const relq_analysis *analysis = reduction->analysis;
     fprintf(out->stream, "\n%-10s %9s   %-30s %s\n", "policy", "rows", "value", "value lost");
     print_cost(out, "full state", analysis->decision_states, &reduction->full_cost);
-    print_cost(out, "reduced", reduction->policy_rows, &reduction->reduced_cost);
-    phrase words = {0};
-    phrase_add(&words, "The reduced policy loses %s more. Values are from %s",
-               interval_words(&reduction->reduced_cost.excess, 2).text,
-               reduction->starts_recorded ? "the start states"
-               : analysis->counts->known_model
-                   ? "all states alike, as no starts are recorded"
-                   : "the states by their visits, as no starts are recorded");
+    if (reduction->rule_count) {
+        print_cost(out, "reduced", reduction->policy_rows, &reduction->reduced_cost);
+        page_paragraph(out, "", "Beyond the full-state policy, the reduced one loses %s.",
+                       interval_words(&reduction->reduced_cost.excess, 2).text);
+    }
+    page_paragraph(out, "", "Values are from %s.",
+                   reduction->starts_recorded ? "the start states"
+                   : analysis->counts->known_model
+                       ? "all states alike, as no starts are recorded"
+                       : "the states by their visits, as no starts are recorded");
     if (!analysis->counts->known_model)
-        phrase_add(&words, ", with %.15g%% credible intervals over %s",
-                   100 * analysis->settings.confidence,
-                   COUNT(reduction->cost_samples, "freshly sampled MDP"));
-    page_paragraph(out, "", "%s.", words.text);
+        page_paragraph(out, "", "The ranges are %.15g%% credible intervals over %s.",
+                       100 * analysis->settings.confidence,
+                       COUNT(reduction->cost_samples, "freshly sampled MDP"));
+    if (reduction->full_cost.loss.mean > analysis->settings.tolerance + analysis->solver_accuracy)
+        page_paragraph(out, "",
+                       "The data leaves the best actions in doubt. It also chose them, so the true "
+                       "values may lie well below these.");
     if (reduction->exceptions)
-        page_paragraph(out, "", "It keeps every variable in %s where the shared action is untried.",
-                       COUNT(reduction->exceptions, "state"));
+        page_paragraph(
+            out, "",
+            "The reduced policy keeps every variable in %s where the shared action is untried.",
+            COUNT(reduction->exceptions, "state"));
 }
 
 relq_status relq_report_reduction_text(const relq_reduction *reduction,

@@ -91,14 +91,6 @@ typedef struct {
     double visit_share;
 } relq_cover;
 
-typedef struct {
-    relq_rule rule;   /* over the counts' variables */
-    const char *text; /* "destination is irrelevant where passenger is not taxi" */
-    relq_cover cover;
-    relq_cost cost; /* of following this rule and dropping the droppable variables */
-    bool in_policy; /* it also stands together with the rules before it */
-} relq_finding;
-
 /* Whether a set of variables can be ignored everywhere, and if not, why. */
 typedef enum {
     RELQ_DROP_IRRELEVANT, /* it can: the verdicts and the cost allow it */
@@ -107,6 +99,15 @@ typedef enum {
     RELQ_KEEP_UNPROVEN,   /* too little of the data shows that it is irrelevant */
     RELQ_KEEP_COSTLY      /* the policy without it may lose more than max_loss */
 } relq_drop;
+
+typedef struct {
+    relq_rule rule;   /* over the counts' variables */
+    const char *text; /* "destination is irrelevant where passenger is not taxi" */
+    relq_cover cover;
+    relq_cost cost;  /* of following this rule and dropping the droppable variables */
+    bool in_policy;  /* it also stands together with the rules before it */
+    relq_drop joint; /* how it fares with them; determined if it merges no more states */
+} relq_finding;
 
 /* A variable, or a set that the settings name, tried alone. */
 typedef struct {

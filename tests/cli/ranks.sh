@@ -35,6 +35,10 @@ done
 "$mpirun" -n 2 "$shared" analyze counts.bin --samples 50 --q-values - >shared.q
 "$alone" analyze counts.bin --samples 50 --q-values - | cmp - shared.q
 
+# The first rank alone finds an abstraction.
+"$mpirun" -n 2 "$shared" abstract counts.bin --samples 50 --policy - >shared.policy
+"$alone" abstract counts.bin --samples 50 --policy - | cmp - shared.policy
+
 for second in missing.bin other.bin; do
     if "$mpirun" -n 1 "$shared" analyze counts.bin --contexts failed.c : \
         -n 1 "$shared" analyze "$second" --contexts failed.c >report 2>&1; then

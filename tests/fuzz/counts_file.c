@@ -1,28 +1,17 @@
 /* Any bytes as a counts file: they are refused with a message, or load, save unchanged and export
  * to a table that reads back. */
+#include "fuzz/require.h"
 #include "io/counts_format.h"
 #include "relq/io.h"
 #include "relq/report.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     GAMMA_AT = 40,
     CHECKSUM_BYTES = 8,
     MOST_BYTES = 1 << 15 /* fits a pipe's buffer */
 };
-
-#define REQUIRE(condition) ((condition) ? (void)0 : fail_at(#condition))
-
-static void fail_at(const char *condition)
-{
-    fprintf(stderr, "does not hold: %s\n", condition);
-    abort();
-}
 
 /* Without this, hardly any mutation would reach the checks of the content. */
 static void seal(unsigned char *bytes, size_t size)
@@ -34,14 +23,11 @@ static void seal(unsigned char *bytes, size_t size)
 /* NULL where the bytes are refused. */
 static relq_counts *load(const void *bytes, size_t size)
 {
-    char path[32];
-    int descriptor = memfd_create("counts", 0);
-    REQUIRE(write(descriptor, bytes, size) == (ssize_t)size);
-    snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
+    memory_file file = memory_file_of(bytes, size);
     relq_counts *counts = NULL;
     relq_error error = {0};
-    relq_status status = relq_counts_read(path, NULL, &counts, &error);
-    close(descriptor);
+    relq_status status = relq_counts_read(file.path, NULL, &counts, &error);
+    close(file.descriptor);
     REQUIRE(status == RELQ_OK ? counts != NULL : status == RELQ_BAD_DATA && error.message[0]);
     return counts;
 }
