@@ -11,6 +11,7 @@ enum {
     VERDICTS = 3,
     DETAIL_COST = 12, /* in numbers: what a cell holds beside its place */
     LABEL_COST = 8,
+    FEW_BLOCKS = 16, /* so few are likely to be categories, and are merged last */
     AXIS_FAVOUR = 16 /* the opening axes keep this many times the blocks of another variable */
 };
 
@@ -55,6 +56,7 @@ static size_t coarsen(map *made, size_t budget)
             uint32_t v = made->kept[k];
             bool axis = v == made->chosen->axes[DOWN] || v == made->chosen->axes[ACROSS];
             double blocks = block_count(made, v), claim = axis ? blocks / AXIS_FAVOUR : blocks;
+            claim += blocks > FEW_BLOCKS ? FEW_BLOCKS : 0;
             cells *= blocks;
             if (blocks > 1 && claim >= most) {
                 most = claim;

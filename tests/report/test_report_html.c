@@ -17,7 +17,8 @@ static relq_variable numbered(arena *owner, const char *name, uint32_t count)
     return (relq_variable){name, labels, count};
 }
 
-/* Checks that the maps count each verdict of each test once, and returns how many are merged. */
+/* Checks that the maps count each verdict of each test once and keep few labels apart, and returns
+ * how many are merged. */
 static size_t check_maps(const fixture *made)
 {
     const char *data = strstr(made->text, "id=\"page\">");
@@ -34,6 +35,12 @@ static size_t check_maps(const fixture *made)
         json_array_foreach(json_object_get(map, "tallies"), i, item) found[i % 3] +=
             (uint32_t)json_integer_value(item);
         merged += i > 0;
+        json_array_foreach(json_object_get(map, "variables"), i, item)
+        {
+            char name = json_string_value(json_object_get(item, "name"))[0];
+            if (made->counts.variables[name - 'a'].label_count < 10)
+                assert_true(json_is_false(json_object_get(item, "merged")));
+        }
         const relq_test *test = &made->tests[json_integer_value(json_object_get(map, "test"))];
         assert_memory_equal(found, test->verdict_counts, sizeof found);
     }
@@ -70,6 +77,7 @@ static void a_million_states_make_a_small_page_that_counts_every_context(void **
     (void)state;
     assert_int_equal(merged_maps((uint32_t[]){100, 100, 100}, 3), 0);
     assert_int_equal(merged_maps((uint32_t[]){10, 10, 10, 10, 10, 10}, 6), 6);
+    assert_int_equal(merged_maps((uint32_t[]){250, 250, 4, 4}, 4), 2);
     assert_int_equal(merged_maps((uint32_t[]){500000, 2}, 2), 1);
 }
 
