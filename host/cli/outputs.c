@@ -67,6 +67,15 @@ static void refuse_clashes(const output_set *outputs, const output *item, const 
                      item->option);
 }
 
+/* Other programs go by the name, and would fail on plain text. */
+static void refuse_gzip_name(const output *item)
+{
+    const char *ending = strrchr(item->path, '.');
+    if (ending && strcmp(ending, ".gz") == 0)
+        console_fail(RELQ_BAD_SETTING, "%s does not compress; write %s - | gzip >%s", item->option,
+                     item->option, item->path);
+}
+
 void outputs_protect(const output_set *outputs, const char *input)
 {
     for (const output *item = outputs->items; item < outputs->items + MAX_OUTPUTS; item++)
@@ -102,6 +111,7 @@ void outputs_check(output_set *outputs, const char *input)
         if (!item->path)
             continue;
         refuse_clashes(outputs, item, input);
+        refuse_gzip_name(item);
         place target = locate(item->path, STDOUT_FILENO);
         outputs->stdout_taken |= names_stdout(item->path) || same_place(&target, &standard);
         item->direct = names_stdout(item->path) ||

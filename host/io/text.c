@@ -85,7 +85,8 @@ relq_status text_next(text_decoder *decoder, const char **text, size_t *length, 
     *length = before_zero;
     return FAIL(error, RELQ_BAD_DATA,
                 "this is not %s text%s; if it is a CSV file, name its encoding with --encoding "
-                "(such as windows-1252 or utf-16), and if it is a workbook, save it as CSV",
+                "(such as windows-1252 or utf-16), and if it is a workbook, save it as CSV; "
+                "unpack any archive but gzip first",
                 decoder->encoding ? decoder->encoding : "UTF-8", reason);
 }
 

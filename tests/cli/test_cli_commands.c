@@ -138,6 +138,8 @@ TEST(wrong_usage_exits_with_2)
         {"analyze taxi.bin --json ./taxi.bin", "overwrite the input"},
         {"analyze - --json taxi.bin <taxi.bin", "overwrite the input"},
         {"explore taxi.bin -o taxi.bin", "overwrite the input"},
+        {"analyze taxi.bin --json new --contexts new.csv.gz", "--contexts - | gzip >new.csv.gz"},
+        {"analyze taxi.bin --ignore row+col", "a set is written A,B"},
         {"explore taxi", "-o FILE"},
         {"explore taxy -o new", "not taxi, gridworld or a file"},
         {"explore gridworld --fickle -o new", "for taxi"},
