@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* `transfer` counts its maps from 1. */
-enum { FIRST_MAP = 1001, MAPS = 8, SIZE = 15 };
+enum { FIRST_MAP = 1001, MAPS = 16, SIZE = 15 };
 enum { TRIES, OPTIMISM, BONUS, THRESHOLD, UPDATES, KNOBS };
 
 /* The updates stop where one map's experiment would take too long. */
@@ -54,7 +54,7 @@ static double steps_needed(const relq_abstraction *abstraction, relq_learner_kin
         task.most_steps = (uint64_t)fmin(3 * to_beat, 1e6);
         require(training_run(&task, &result, &owner, &error));
         logs += result.done ? log((double)result.done->steps) : INFINITY;
-        if (map == 2 && exp(logs / 3) > 1.25 * to_beat)
+        if (map == 5 && exp(logs / 6) > 1.25 * to_beat)
             logs = INFINITY;
         arena_free(&owner);
         relq_environment_free(taxi);

@@ -132,10 +132,15 @@ static bool search_labels(search *work, const trial_set *set, uint32_t action, u
     for (uint32_t label = 0; label < labels && work->found_count < RELQ_MAX_EFFECT_RULES; label++) {
         if (pooled[label] == 0)
             continue;
-        relq_rule *rule = add_candidate(work, action, masks[label], pooled[label]);
+        double size = pooled[label];
+        const relq_condition *condition = gather_labels(work, variable, masks, pooled, label);
+        /* With every label it would say what the test on all the data has rejected. */
+        if (!condition || condition->label_count == labels)
+            continue;
+        relq_rule *rule = add_candidate(work, action, masks[label], size);
         if (!rule)
             return false;
-        rule->conditions = gather_labels(work, variable, masks, pooled, label);
+        rule->conditions = condition;
         rule->condition_count = 1;
     }
     return !work->owner->failed;

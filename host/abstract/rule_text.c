@@ -14,10 +14,10 @@ static const char *joint(uint32_t at, uint32_t count, const char *last)
 static bool is_range(const relq_variable *variable, const relq_condition *condition)
 {
     uint32_t first = 0, count = condition->label_count;
-    while (variable->labels[first] != condition->labels[0])
+    while (strcmp(variable->labels[first], condition->labels[0]) != 0)
         first++;
     return count > 2 && variable_is_numeric(variable) &&
-           variable->labels[first + count - 1] == condition->labels[count - 1];
+           strcmp(variable->labels[first + count - 1], condition->labels[count - 1]) == 0;
 }
 
 static void write_condition(FILE *stream, const relq_counts *counts,

@@ -60,12 +60,13 @@ static void cut_if_unpromising(episodes *run, double *start_value)
 }
 
 /* From the last round on, borrowed tries are not enough: only a pair's own can show that sharing
- * was wrong. */
+ * was wrong. Those grow with the root of the tries, so in time any difference shows. */
 static void demand(episodes *run, uint64_t tries, const relq_explore_settings *settings)
 {
     learner_demand(&run->agent, tries);
-    if (tries >= settings->tries && !run->agent.settings.own_tries)
-        learner_audit(&run->agent, 1, run->agent.settings.optimism);
+    if (run->shared.pools && tries >= settings->tries)
+        learner_audit(&run->agent, (uint64_t)ceil(sqrt((double)tries)),
+                      run->agent.settings.optimism);
 }
 
 static relq_status explore_in_rounds(episodes *run, const relq_explore_settings *settings,
@@ -115,6 +116,7 @@ relq_status coverage_run(const relq_environment *environment, const relq_explore
     bool ready = episodes_init(&run, environment, &explorer, settings->seed) &&
                  (!extras->alike || episodes_share(&run, extras->alike, settings->tries));
     relq_status status = ready ? explore_in_rounds(&run, settings, error) : FAIL_MEMORY(error);
+    summary->unused_rules = extras->alike ? extras->alike->unused_rules : 0;
     if (status == RELQ_OK)
         status = conclude(&run, settings, extras->judge, summary, error);
     if (status == RELQ_OK)

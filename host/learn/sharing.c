@@ -126,6 +126,11 @@ static uint32_t apply_effect(sharing *shared, const uint32_t *effect, uint32_t s
     return next == RELQ_NONE ? state : next;
 }
 
+uint32_t sharing_carry(sharing *shared, uint32_t from, uint32_t next, uint32_t state)
+{
+    return apply_effect(shared, effect_key(shared, 0, from, next, false) + 1, state);
+}
+
 static bool lend(sharing *shared, learner *agent, uint32_t lender, const uint32_t *effect,
                  transition step)
 {

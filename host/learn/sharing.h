@@ -11,6 +11,7 @@
 typedef struct {
     uint32_t *of_pair; /* [state * action_count + action]: RELQ_NONE where it shares nothing */
     uint32_t count;
+    uint32_t unused_rules; /* rules and effects of the abstraction that do not carry over */
 } pools;
 
 typedef struct {
@@ -40,6 +41,9 @@ typedef struct {
 bool sharing_init(sharing *shared, const relq_environment *environment, const pools *alike,
                   uint64_t tries);
 void sharing_free(sharing *shared);
+
+/* Where `state` leads, by the effect of a step between `from` and `next`. */
+uint32_t sharing_carry(sharing *shared, uint32_t from, uint32_t next, uint32_t state);
 
 /* For a step that `agent` has just observed. It must know every state. False when out of memory. */
 bool sharing_pass_on(sharing *shared, learner *agent, uint32_t state, uint32_t action,

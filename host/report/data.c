@@ -84,3 +84,10 @@ void data_print_run(const page *out, const relq_analysis *analysis)
     page_paragraph(out, "Device    ", "%s (%s)", analysis->device.name, analysis->device.platform);
     page_paragraph(out, "Solver    ", "error in Q at most %.2g", analysis->solver_error);
 }
+
+void data_print_unused_rules(const page *out, uint32_t count)
+{
+    if (count)
+        page_paragraph(out, "Not used  ", "%s on variables that have other labels in the new task",
+                       COUNT(count, "rule"));
+}

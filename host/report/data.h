@@ -14,6 +14,9 @@ void data_print_size(const page *out, const relq_counts *counts, double observat
 /* The size, the settings, the device and the solver's error. */
 void data_print_run(const page *out, const relq_analysis *analysis);
 
+/* Of an abstraction; nothing, where all carry over. */
+void data_print_unused_rules(const page *out, uint32_t count);
+
 /* Nothing, where contexts are not scarce. */
 void data_print_scarcity(const page *out, const relq_counts *counts, const relq_scarcity *scarcity);
 

@@ -111,13 +111,14 @@ relq_status relq_report_exploration_json(const relq_exploration *exploration, FI
                          ? json_null()
                          : json_pack("{so so}", "value", as_number(exploration->policy_value),
                                      "optimal_value", as_number(exploration->optimal_value));
-    return write_json(json_pack("{ss so so so so so sb so so so s{so}}", "version", relq_version(),
-                                "settings", explore_settings_json(exploration), "data", data,
-                                "steps", as_amount(summary->steps), "episodes",
+    return write_json(json_pack("{ss so so so so so sb so so so so s{so}}", "version",
+                                relq_version(), "settings", explore_settings_json(exploration),
+                                "data", data, "steps", as_amount(summary->steps), "episodes",
                                 as_exact(summary->episodes), "scarce_pairs",
                                 as_exact(summary->scarce_pairs), "complete", summary->complete,
                                 "pools", as_exact(summary->pools), "contradicted_pools",
-                                as_exact(summary->contradicted_pools), "policy", policy, "seconds",
+                                as_exact(summary->contradicted_pools), "unused_rules",
+                                as_exact(summary->unused_rules), "policy", policy, "seconds",
                                 "total", as_number(exploration->seconds)),
                       stream, error);
 }

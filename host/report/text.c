@@ -58,6 +58,7 @@ relq_status relq_report_exploration_text(const relq_exploration *exploration,
         page_paragraph(&out, "Shared    ", "%s of pairs by %s; the data contradicted %s",
                        COUNT(summary->pools, "pool"), LABEL(exploration->abstraction),
                        NUMBER(summary->contradicted_pools));
+    data_print_unused_rules(&out, summary->unused_rules);
     if (summary->scarce_pairs)
         page_paragraph(&out, "          ", "%s tried fewer than %s",
                        COUNT(summary->scarce_pairs, "pair"),

@@ -12,6 +12,7 @@ typedef struct {
     groups effects;          /* those that do, by the environment's action */
     uint32_t *places;        /* [the abstraction's variable]: the environment's */
     const char **labels;     /* of one state */
+    uint32_t unused_rules;
     bool *ignored, *applied;
     uint32_t *key;
     interner keys;
@@ -43,37 +44,84 @@ static bool rule_carries_over(const pooling *work, const relq_rule *rule)
     return !reads_resized(work, rule);
 }
 
-static uint32_t find_action(const relq_variable *actions, const char *label)
+static uint32_t find_label(const relq_variable *variable, const char *text)
 {
-    for (uint32_t action = 0; action < actions->label_count; action++)
-        if (strcmp(actions->labels[action], label) == 0)
-            return action;
+    for (uint32_t label = 0; label < variable->label_count; label++)
+        if (strcmp(variable->labels[label], text) == 0)
+            return label;
     return RELQ_NONE;
 }
 
-static relq_status choose_rules(pooling *work, relq_learner_kind kind, relq_error *error)
+/* "Is not taxi" would hold everywhere in a task that spells it otherwise. */
+static relq_status check_labels(const pooling *work, const relq_rule *rule, relq_error *error)
+{
+    for (uint32_t c = 0; c < rule->condition_count; c++) {
+        const relq_condition *condition = &rule->conditions[c];
+        const relq_variable *read =
+            &work->environment->variables[work->places[condition->variable]];
+        for (uint32_t at = 0; at < condition->label_count; at++)
+            if (find_label(read, condition->labels[at]) == RELQ_NONE)
+                return FAIL(error, RELQ_BAD_DATA,
+                            "the abstraction has a label '%s' of '%s', which the task does not",
+                            condition->labels[at], read->name);
+    }
+    return RELQ_OK;
+}
+
+static relq_status match_variables(pooling *work, relq_error *error)
 {
     const relq_environment *environment = work->environment;
-    const relq_abstraction all = work->usable;
     const char **names = ARENA_NEW(&work->owner, const char *, environment->variable_count);
-    relq_rule *rules = ARENA_NEW(&work->owner, relq_rule, all.rule_count);
-    uint32_t *action_of = ARENA_NEW(&work->owner, uint32_t, all.effect_count);
     if (work->owner.failed)
         return FAIL_MEMORY(error);
     for (uint32_t v = 0; v < environment->variable_count; v++)
         names[v] = environment->variables[v].name;
-    TRY(relq_abstraction_match(&all, names, environment->variable_count, work->places, error));
+    return relq_abstraction_match(&work->usable, names, environment->variable_count, work->places,
+                                  error);
+}
+
+static relq_status choose_rules(pooling *work, bool wanted, relq_error *error)
+{
+    const relq_abstraction all = work->usable;
+    relq_rule *rules = ARENA_NEW(&work->owner, relq_rule, all.rule_count);
+    if (work->owner.failed)
+        return FAIL_MEMORY(error);
     work->usable.rules = rules;
     work->usable.rule_count = 0;
-    for (uint32_t r = 0; r < all.rule_count && kind != RELQ_LEARNER_EFFECTS; r++)
-        if (rule_carries_over(work, &all.rules[r]))
+    for (uint32_t r = 0; r < all.rule_count; r++) {
+        if (!rule_carries_over(work, &all.rules[r])) {
+            work->unused_rules++;
+        } else if (wanted) {
+            TRY(check_labels(work, &all.rules[r], error));
             rules[work->usable.rule_count++] = all.rules[r];
-    for (uint32_t e = 0; e < all.effect_count; e++)
-        action_of[e] = kind == RELQ_LEARNER_RULES || reads_resized(work, &all.effects[e].rule)
-                           ? RELQ_NONE
-                           : find_action(&environment->actions, all.effects[e].action);
-    return groups_build(&work->effects, &work->owner, action_of, all.effect_count,
-                        environment->actions.label_count)
+        }
+    }
+    return RELQ_OK;
+}
+
+static relq_status choose_effects(pooling *work, bool wanted, relq_error *error)
+{
+    const relq_variable *actions = &work->environment->actions;
+    uint32_t count = work->usable.effect_count;
+    uint32_t *action_of = ARENA_NEW(&work->owner, uint32_t, count);
+    if (work->owner.failed)
+        return FAIL_MEMORY(error);
+    for (uint32_t e = 0; e < count; e++) {
+        const relq_effect_rule *effect = &work->usable.effects[e];
+        uint32_t action = find_label(actions, effect->action);
+        if (action == RELQ_NONE)
+            return FAIL(error, RELQ_BAD_DATA,
+                        "the abstraction has an action '%s', which the task does not",
+                        effect->action);
+        action_of[e] = RELQ_NONE;
+        if (reads_resized(work, &effect->rule)) {
+            work->unused_rules++;
+        } else if (wanted) {
+            TRY(check_labels(work, &effect->rule, error));
+            action_of[e] = action;
+        }
+    }
+    return groups_build(&work->effects, &work->owner, action_of, count, actions->label_count)
                ? RELQ_OK
                : FAIL_MEMORY(error);
 }
@@ -121,11 +169,18 @@ relq_status pools_build(const relq_environment *environment, const relq_abstract
     work.applied = ARENA_NEW(&work.owner, bool, abstraction->rule_count);
     work.key = ARENA_NEW(&work.owner, uint32_t, key_words);
     alike->of_pair = ARENA_NEW(owner, uint32_t, environment->state_count * actions);
-    relq_status status = alike->of_pair ? choose_rules(&work, kind, error) : FAIL_MEMORY(error);
+    relq_status status = alike->of_pair ? match_variables(&work, error) : FAIL_MEMORY(error);
+    if (status == RELQ_OK)
+        status =
+            choose_rules(&work, kind == RELQ_LEARNER_ABSTRACT || kind == RELQ_LEARNER_RULES, error);
+    if (status == RELQ_OK)
+        status = choose_effects(
+            &work, kind == RELQ_LEARNER_ABSTRACT || kind == RELQ_LEARNER_EFFECTS, error);
     for (uint32_t state = 0; state < environment->state_count && status == RELQ_OK; state++)
         if (!pool_state(&work, state, alike->of_pair + state * actions))
             status = FAIL_MEMORY(error);
     alike->count = work.keys.count;
+    alike->unused_rules = work.unused_rules;
     interner_free(&work.keys);
     arena_free(&work.owner);
     return status;

@@ -1,7 +1,9 @@
+#include "abstract/effects.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/order.h"
 #include "learn/training.h"
+#include "transfer/pooled_counts.h"
 #include "transfer/pools.h"
 
 #include <math.h>
@@ -12,7 +14,8 @@
 
 typedef struct {
     relq_transfer_result result;
-    relq_counts *source;
+    relq_counts *source, *pooled;
+    relq_abstraction abstraction;
     relq_reduction *reduction;
     arena owner;
 } experiment;
@@ -49,7 +52,7 @@ static relq_status check_settings(const relq_transfer_settings *settings, relq_e
     return RELQ_OK;
 }
 
-static relq_status learn_abstraction(experiment *work, relq_device *device, relq_error *error)
+static relq_status explore_source(experiment *work, relq_error *error)
 {
     const relq_transfer_settings *settings = &work->result.settings;
     relq_environment *taxi;
@@ -65,11 +68,30 @@ static relq_status learn_abstraction(experiment *work, relq_device *device, relq
     TRY(status);
     work->result.source = work->source;
     work->result.source_steps = (uint64_t)summary.steps;
+    return RELQ_OK;
+}
+
+/* The effects show on a try or two of each pair, but the policy's rules need more. So the rules are
+ * sought in counts that are pooled by the effects. */
+static relq_status learn_abstraction(experiment *work, relq_device *device, relq_error *error)
+{
+    const relq_transfer_settings *settings = &work->result.settings;
+    relq_abstraction *found = &work->abstraction;
+    const char **names = ARENA_NEW(&work->owner, const char *, work->source->variable_count);
+    if (!names)
+        return FAIL_MEMORY(error);
+    for (uint32_t v = 0; v < work->source->variable_count; v++)
+        names[v] = work->source->variables[v].name;
+    *found = (relq_abstraction){.variables = names, .variable_count = work->source->variable_count};
+    TRY(effects_learn(work->source, &settings->progress, found, &work->owner, error));
+    TRY(pooled_counts_build(work->source, found, &work->pooled, error));
     relq_analysis_settings analysis = relq_analysis_defaults();
     analysis.seed = settings->seed;
     analysis.progress = settings->progress;
-    TRY(relq_abstract(work->source, device, &analysis, &work->reduction, error));
-    work->result.abstraction = &work->reduction->abstraction;
+    TRY(relq_abstract(work->pooled, device, &analysis, &work->reduction, error));
+    found->rules = work->reduction->abstraction.rules;
+    found->rule_count = work->reduction->abstraction.rule_count;
+    work->result.abstraction = found;
     return RELQ_OK;
 }
 
@@ -89,11 +111,12 @@ static relq_status learn_map(experiment *work, const relq_environment *taxi, rel
         task.seed = settings->seed + ((map->seed + 1) << 32);
         task.progress = &settings->progress;
         task.fraction = ((double)work->result.map_count + (double)kind / kinds) / settings->maps;
-        pools alike;
+        pools alike = {0};
         arena scratch = {0};
         if (kind != RELQ_LEARNER_PLAIN) {
             status = pools_build(taxi, work->result.abstraction, kind, &alike, &scratch, error);
             task.alike = &alike;
+            work->result.unused_rules = alike.unused_rules;
         }
         if (status == RELQ_OK)
             status = training_run(&task, &map->learners[kind], &work->owner, error);
@@ -133,6 +156,7 @@ static relq_status run_experiment(experiment *work, relq_device *device, relq_er
         return FAIL_MEMORY(error);
     result->maps = maps;
     double start = clock_seconds();
+    TRY(explore_source(work, error));
     TRY(learn_abstraction(work, device, error));
     result->source_seconds = clock_seconds() - start;
     for (; result->map_count < settings->maps; result->map_count++) {
@@ -175,6 +199,7 @@ void relq_transfer_free(relq_transfer_result *result)
     if (!work)
         return;
     relq_reduction_free(work->reduction);
+    relq_counts_free(work->pooled);
     relq_counts_free(work->source);
     arena_free(&work->owner);
     free(work);

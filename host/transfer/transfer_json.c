@@ -62,6 +62,7 @@ relq_status relq_report_transfer_json(const relq_transfer_result *result, FILE *
         maps = with_item(maps, map_json(result, map));
     root = with_key(with_key(root, "median_ratio", ratios), "maps", maps);
     root = with_key(root, "abstraction", abstraction_json(result->abstraction));
+    root = with_key(root, "unused_rules", as_exact(result->unused_rules));
     root = with_key(root, "seconds",
                     json_pack("{so so}", "source", as_number(result->source_seconds), "total",
                               as_number(result->seconds)));

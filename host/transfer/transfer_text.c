@@ -41,6 +41,7 @@ static bool print_source(const page *out, const relq_transfer_result *result)
         if (!print_rule(out, e ? FURTHER : "Effects   ", result, abstraction->effects[e].action,
                         &abstraction->effects[e].rule))
             return false;
+    data_print_unused_rules(out, result->unused_rules);
     return true;
 }
 

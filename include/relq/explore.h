@@ -71,6 +71,7 @@ typedef struct {
     uint32_t scarce_pairs; /* in states that the learner reached, tried fewer than `tries` times */
     uint32_t pools;        /* of two or more pairs that shared their tries */
     uint32_t contradicted_pools;
+    uint32_t unused_rules; /* rules and effects that rest on a variable with other labels here */
     /* The stopping rule was met: no pair is scarce. False if `steps` ran out first, or if the
      * learner gave up on states that are too hard to reach. The counts are sound either way. */
     bool complete;

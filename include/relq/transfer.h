@@ -58,6 +58,7 @@ typedef struct {
     const relq_counts *source; /* of the small map */
     uint64_t source_steps;
     const relq_abstraction *abstraction;
+    uint32_t unused_rules; /* of its rules and effects, those that do not carry over to the maps */
     const relq_transfer_map *maps;
     size_t map_count;
     /* [kind]: the median over the maps of plain steps / (its steps + source steps). 1 for the plain
@@ -102,8 +103,9 @@ typedef struct {
 } relq_learned_policy;
 
 /* As relq_explore, but the tries of pairs that the abstraction takes to behave alike count for them
- * all, until the data contradicts it. In the end each pair also gets a try of its own, and the
- * counts hold only the steps that were taken. `abstraction`, `summary` and `policy` may be NULL. */
+ * all, until the data contradicts it. In the end each pair also gets the square root of `tries` of
+ * its own, and the counts hold only the steps that were taken. `abstraction`, `summary` and
+ * `policy` may be NULL. */
 RELQ_API relq_status relq_explore_abstracted(const relq_environment *environment,
                                              const relq_abstraction *abstraction,
                                              const relq_explore_settings *settings,
