@@ -54,15 +54,15 @@ relq_status relq_report_exploration_text(const relq_exploration *exploration,
     page_paragraph(&out, "Explored  ", "%s, gamma %.15g, seed %" PRIu64, words.text,
                    exploration->counts->gamma, exploration->settings.seed);
     data_print_size(&out, exploration->counts, summary->steps, 0);
+    if (summary->scarce_pairs)
+        page_paragraph(&out, "          ", "%s tried fewer than %s",
+                       COUNT(summary->scarce_pairs, "pair"),
+                       COUNT(exploration->settings.tries, "time"));
     if (exploration->abstraction)
         page_paragraph(&out, "Shared    ", "%s of pairs by %s; the data contradicted %s",
                        COUNT(summary->pools, "pool"), LABEL(exploration->abstraction),
                        NUMBER(summary->contradicted_pools));
     data_print_unused_rules(&out, summary->unused_rules);
-    if (summary->scarce_pairs)
-        page_paragraph(&out, "          ", "%s tried fewer than %s",
-                       COUNT(summary->scarce_pairs, "pair"),
-                       COUNT(exploration->settings.tries, "time"));
     if (exploration->graded)
         page_paragraph(&out, "Policy    ", "worth %.4g from the starts; the best is worth %.4g",
                        exploration->policy_value, exploration->optimal_value);
