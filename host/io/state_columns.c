@@ -174,7 +174,8 @@ static relq_status ask_for_state(const planner *work)
                     names_join(work->names, names));
     return FAIL(work->error, RELQ_BAD_DATA,
                 "there is one row a step, and it is not plain which columns are the state; give "
-                "--state with those that are, from %s",
+                "--state with those that are, from %s. If a row holds its next state too, give "
+                "--next STATE=NEXT",
                 names_join(work->plan->names, names));
 }
 

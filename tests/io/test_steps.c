@@ -73,7 +73,8 @@ TEST(a_doubtful_log_names_the_option)
     const reading cases[] = {
         {"episode,x,y,epsilon,a,r,done\n",
          {0},
-         "give --state with those that are, from x,y,epsilon"},
+         "give --state with those that are, from x,y,epsilon. If a row holds its next state too, "
+         "give --next"},
         {"episode,state,fuel,a,r,done\n", {0}, "--state"},
         {"episode,a,r,done\n", {0}, "no column is left"},
         {"s,a,r,terminated\n", {0}, "--episode none"},
