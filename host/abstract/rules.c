@@ -183,7 +183,7 @@ static relq_status combine(const finding *rules, relq_reduction *reduction)
         trial together = own->tried;
         joined[joined_count] = own->rule;
         if (joined_count > (rules->dropped->size > 0))
-            TRY(trial_run(work, joined, joined_count + 1, NULL, &together));
+            TRY(trial_join(work, joined, joined_count + 1, classes, &together));
         bool merges = together.classes < classes;
         findings[r] = (relq_finding){.rule = own->rule,
                                      .text = rule_text(work->counts, &own->rule, rules->owner),

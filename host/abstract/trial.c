@@ -8,6 +8,7 @@
 typedef struct {
     const study *work;
     const relq_rule *last;
+    uint32_t classes_to_beat;
     partition parts;
     relq_analysis *analysis;
     arena scratch;
@@ -114,9 +115,11 @@ static bool leans_on_exceptions(const hearing *heard, const policy *chosen, cons
 static relq_status hear(hearing *heard, const relq_test *test, trial *tried)
 {
     const study *work = heard->work;
+    *tried = (trial){.outcome = RELQ_DROP_DETERMINED, .classes = heard->parts.decision_classes};
+    if (tried->classes >= heard->classes_to_beat)
+        return RELQ_OK;
     if (!test)
         TRY(find_verdicts(heard, &test));
-    tried->classes = heard->parts.decision_classes;
     tried->outcome = weigh_verdicts(heard, test, &tried->cover);
     tried->cost = work->full_cost;
     if (!drop_allowed(tried->outcome) || tried->classes == work->decision_states)
@@ -139,12 +142,11 @@ static relq_status hear(hearing *heard, const relq_test *test, trial *tried)
     return RELQ_OK;
 }
 
-relq_status trial_run(const study *work, const relq_rule *rules, uint32_t count,
-                      const relq_test *known, trial *tried)
+static relq_status hold(const study *work, const relq_rule *rules, uint32_t count,
+                        const relq_test *known, uint32_t classes_to_beat, trial *tried)
 {
     TRY(progress_report(&work->settings.progress, "trying rules", -1, work->error));
-    *tried = (trial){0};
-    hearing heard = {.work = work, .last = &rules[count - 1]};
+    hearing heard = {.work = work, .last = &rules[count - 1], .classes_to_beat = classes_to_beat};
     relq_abstraction abstraction = trial_abstraction(work, rules, count);
     relq_status status = partition_build(&heard.parts, work->counts, &abstraction, &heard.scratch)
                              ? hear(&heard, known, tried)
@@ -152,4 +154,16 @@ relq_status trial_run(const study *work, const relq_rule *rules, uint32_t count,
     relq_analysis_free(heard.analysis);
     arena_free(&heard.scratch);
     return status;
+}
+
+relq_status trial_run(const study *work, const relq_rule *rules, uint32_t count,
+                      const relq_test *known, trial *tried)
+{
+    return hold(work, rules, count, known, UINT32_MAX, tried);
+}
+
+relq_status trial_join(const study *work, const relq_rule *rules, uint32_t count, uint32_t classes,
+                       trial *tried)
+{
+    return hold(work, rules, count, NULL, classes, tried);
 }

@@ -31,6 +31,11 @@ static inline relq_abstraction trial_abstraction(const study *work, const relq_r
 relq_status trial_run(const study *work, const relq_rule *rules, uint32_t count,
                       const relq_test *known, trial *tried);
 
+/* As trial_run with no verdicts. A last rule that leaves as many `classes` as the others did is
+ * determined by them, and nothing more is found out about it. */
+relq_status trial_join(const study *work, const relq_rule *rules, uint32_t count, uint32_t classes,
+                       trial *tried);
+
 /* Of one context of `parts`. */
 support trial_support(const study *work, const partition *parts, const relq_test *test,
                       uint32_t context);
