@@ -142,6 +142,18 @@ static relq_environment *open_environment(explore_job *job, relq_counts **data)
     return environment;
 }
 
+static void warn_of_stray_label(const relq_abstraction *abstraction, const relq_counts *counts)
+{
+    const char *variable, *label = relq_abstraction_stray_label(abstraction, counts, &variable);
+    char words[256];
+    if (label) {
+        snprintf(words, sizeof words,
+                 "the abstraction names the value '%.60s', which %.60s never took here", label,
+                 variable);
+        console_warn(words);
+    }
+}
+
 static void explore(explore_job *job)
 {
     relq_error error;
@@ -171,6 +183,8 @@ static void explore(explore_job *job)
     run->seconds = console_seconds();
     if (!run->summary.complete && !run->settings.steps)
         console_warn("some states were too hard to reach often; --visits N draws from every pair");
+    if (abstraction)
+        warn_of_stray_label(abstraction, counts);
     outputs_write(&job->outputs, job);
     relq_learned_policy_free(job->policy);
     relq_abstraction_free(abstraction);
