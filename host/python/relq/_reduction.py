@@ -18,7 +18,7 @@ _Lookup: TypeAlias = dict[tuple[int, ...], dict[tuple[Any, ...], tuple[int, Any]
 
 
 class Reduction(Analysis):
-    """An analysis, with rules for where variables can be ignored and the policy that follows them."""
+    """An analysis, with rules for where to ignore variables and the policy that follows them."""
 
     @property
     def variables(self) -> list[str]:
