@@ -31,6 +31,13 @@ def test_frozen_lakes_model_gives_its_values():
     np.testing.assert_allclose(best, lake_values(env, 0.9)[states], atol=1e-4)
 
 
+def test_a_packed_observation_gets_advice_in_pythons_words():
+    table = relq.model(gym.make("FrozenLake-v1")).replace({"action": {0: "--xo"}})
+    report = str(relq.analyze(table, device="cpu"))
+    assert "`split` obs=row:4,col:4" in report
+    assert "--xo" in report
+
+
 def test_a_collected_log_follows_the_environment():
     env = gym.make("FrozenLake-v1", is_slippery=False, max_episode_steps=3)
     log = relq.collect(env, 5, policy=lambda _: 2)

@@ -76,9 +76,20 @@ def decoded(text: Pointer) -> str:
     return str(ffi.string(text), errors="replace")
 
 
-def _with_keywords(message: str) -> str:
-    """--open-ends is open_ends= here."""
-    return re.sub(r"(?<![\w'-])--([a-z][a-z-]+)", lambda m: f"`{m[1].replace('-', '_')}`", message)
+_OPTIONS = {"device"} | {
+    name.replace("_", "-")
+    for settings in ("read", "analysis", "text", "vrl")
+    for name, _ in ffi.typeof(f"relq_{settings}_settings").fields
+}
+
+
+def with_keywords(message: str) -> str:
+    """--open-ends is `open_ends` here. A label such as --xo is no option, and stays."""
+    return re.sub(
+        r"(?<![\w'=-])--([a-z][a-z-]+)",
+        lambda found: f"`{found[1].replace('-', '_')}`" if found[1] in _OPTIONS else found[0],
+        message,
+    )
 
 
 def _with_rows(message: str) -> str:
@@ -161,10 +172,10 @@ class Call:
 
     def pass_on_warnings(self, result: Pointer) -> None:
         for w in range(result.warning_count):
-            _warn_caller(_with_keywords(decoded(result.warnings[w])))
+            _warn_caller(with_keywords(decoded(result.warnings[w])))
 
     def _reworded(self, message: str) -> str:
-        return _with_keywords(_with_rows(message) if self.reads_memory else message)
+        return with_keywords(_with_rows(message) if self.reads_memory else message)
 
 
 def written(function: Pointer, *arguments: object) -> bytes:

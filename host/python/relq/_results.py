@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from ._frames import frame_of
-from ._library import Call, Pointer, ffi, write_whole, written
+from ._library import Call, Pointer, ffi, with_keywords, write_whole, written
 from ._options import Options, ViewOptions, fill
 
 # A report's function and its first arguments, or what it wrote.
@@ -56,7 +56,7 @@ class Result:
         return page.decode()
 
     def __repr__(self) -> str:
-        return self._report("text").decode()
+        return with_keywords(self._report("text").decode())
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's.
