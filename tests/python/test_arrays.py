@@ -66,6 +66,10 @@ def test_episodes_may_be_objects_with_parts():
     assert_chain(relq.analyze(nested, **QUICK), ["x", "goal_y"], 2)
 
 
+def test_an_episode_may_come_alone():
+    assert_chain(relq.analyze(EPISODES[0], **QUICK), ["obs_0", "obs_1"], 1)
+
+
 def test_an_action_of_several_parts_is_one_label():
     result = relq.analyze(FLAT | AFTER | {"actions": np.array([[0, 1], [1, 0], [0, 1]])}, **QUICK)
     assert result.q_values.action.tolist() == ["(0, 1)", "(1, 0)", "(0, 1)"]
@@ -74,6 +78,7 @@ def test_an_action_of_several_parts_is_one_label():
 @pytest.mark.parametrize(
     ("data", "options", "words"),
     [
+        (FLAT | {"rewards": [1]}, {}, "reward has 1 where 3"),
         (FLAT | {"rewards": [1, 1]}, {}, "reward has 2 where 3"),
         (FLAT | {"actions": None}, {}, "no `actions`"),
         (FLAT | {"next_observations": [0, 0, 0]}, {}, "shaped like"),

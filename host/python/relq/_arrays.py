@@ -137,6 +137,15 @@ def _episode_table(episodes: Iterable[object], names: Sequence[str] | None) -> p
     return log_table(_joined(states), _joined(steps), [len(s["action"]) for s in steps], names)
 
 
+def _is_episode(arrays: object) -> bool:
+    """It has one observation more than it has steps."""
+    if any(_part(arrays, name) is None for name in ("observations", "rewards")):
+        return False
+    lengths = {len(values) for values in variables_of(_part(arrays, "observations")).values()}
+    steps = len(one_column(_part(arrays, "rewards")))
+    return lengths == {steps + 1} and _part(arrays, "next_observations") is None
+
+
 def as_table(data: object, names: Sequence[str] | None) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table, and the reading options that its layout implies."""
     if isinstance(data, pd.DataFrame):
@@ -145,7 +154,7 @@ def as_table(data: object, names: Sequence[str] | None) -> tuple[pd.DataFrame, d
         state = data.attrs.get("relq_state", [])
         return data, {"state": state} if state and set(state) <= set(data.columns) else {}
     if isinstance(data, Mapping) or hasattr(data, "observations"):
-        return _flat_table(data, names)
+        return as_table([data], names) if _is_episode(data) else _flat_table(data, names)
     if isinstance(data, Iterable) and not isinstance(data, np.ndarray | bytes):
         table, reading = as_table(_episode_table(data, names), None)
         return table, reading | {"time": "none"}
