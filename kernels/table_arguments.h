@@ -8,10 +8,12 @@
 
 #define TEAM (COLUMNS * ROWS)
 
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter): no kernel uses them all. */
 #define TABLE_ARGUMENTS                                                                            \
     table_launch launch, __global const char *world, __global u32 *lines, __global float *tables,  \
         __global float *ranks, __global run_record *runs,                                          \
         __global float *visits WORK_ITEM_ARGUMENT
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */
 
 #ifdef __OPENCL_C_VERSION__
 #define load_anywhere(at) WIDE(vload)(0, at)

@@ -193,7 +193,7 @@ static relq_status settle(const review *work, double *loss, relq_error *error)
 relq_status accumulated_loss_check(const judge *deciding, const test_contexts *test,
                                    relq_context *rows, double *loss, relq_error *error)
 {
-    const problem *posed = deciding->known->posed;
+    const problem *posed = deciding->given.posed;
     uint32_t count = test->states.count;
     arena scratch = {0};
     review work = {.deciding = deciding,

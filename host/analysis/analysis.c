@@ -39,26 +39,10 @@ static double lap(stages *work)
 static relq_status judge_test(stages *work, judge *deciding, const test_contexts *contexts,
                               relq_test *test, relq_error *error)
 {
-    uint32_t count = contexts->states.count;
-    relq_context *rows = ARENA_NEW(&work->result->owner, relq_context, count);
-    if (!rows)
-        return FAIL_MEMORY(error);
-    *test = (relq_test){.name = contexts->name,
-                        .ignored = contexts->ignored,
-                        .contexts = rows,
-                        .context_count = count,
-                        .lone_contexts = contexts->lone_count};
-    for (uint32_t context = 0; context < count; context++) {
-        if (context % 4096 == 0)
-            TRY(progress_report(&work->posed.settings.progress, "deciding", (double)context / count,
-                                error));
-        rows[context] = judge_context(deciding, contexts, context);
-    }
+    relq_context *rows;
+    TRY(judge_contexts(deciding, contexts, &work->result->owner, test, &rows, error));
     TRY(accumulated_loss_check(deciding, contexts, rows, &test->loss, error));
-    for (uint32_t context = 0; context < count; context++) {
-        test->verdict_counts[rows[context].verdict]++;
-        test->reason_counts[rows[context].reason] += rows[context].verdict == RELQ_UNDECIDED;
-    }
+    verdicts_count(test);
     return RELQ_OK;
 }
 
@@ -72,7 +56,8 @@ static relq_status judge_tests(stages *work, relq_error *error)
     judge deciding;
     if (!tests || !q_values || !evidence_gather(&work->known, &work->tallied, &work->scratch) ||
         !needs_prepare(&wanted, &work->posed, &work->scratch) ||
-        !judge_prepare(&deciding, &work->known, &work->contexts, &wanted, &work->scratch))
+        !judge_prepare(&deciding, testimony_of_samples(&work->known), &work->contexts, &wanted,
+                       &work->scratch))
         return FAIL_MEMORY(error);
     for (size_t t = 0; t < work->contexts.test_count; t++)
         TRY(judge_test(work, &deciding, &work->contexts.tests[t], &tests[t], error));
@@ -94,15 +79,12 @@ static const char *const *copy_ignore(arena *owner, const relq_analysis_settings
     return copies;
 }
 
-static void summarise(stages *work)
+void analysis_describe(relq_analysis *analysis, const problem *posed, arena *results)
 {
-    relq_analysis *analysis = &work->result->analysis;
-    const problem *posed = &work->posed;
     analysis->counts = posed->counts;
     analysis->settings = posed->settings;
-    analysis->settings.batch = work->tallied.batch;
     /* These belong to the caller, and need not outlive the call. */
-    analysis->settings.ignore = copy_ignore(&work->result->owner, &posed->settings);
+    analysis->settings.ignore = copy_ignore(results, &posed->settings);
     analysis->settings.progress = (relq_progress){0};
     analysis->settings.ranks.user = NULL;
     for (uint32_t pair = 0; pair < posed->counts->pair_count; pair++)
@@ -111,6 +93,14 @@ static void summarise(stages *work)
         analysis->decision_states += counts_tried(posed->counts, state) > 0;
     analysis->open_states = posed->graph.open_count;
     analysis->solver_accuracy = posed->accuracy;
+}
+
+static void summarise(stages *work)
+{
+    relq_analysis *analysis = &work->result->analysis;
+    const problem *posed = &work->posed;
+    analysis_describe(analysis, posed, &work->result->owner);
+    analysis->settings.batch = work->tallied.batch;
     analysis->solver_error = work->tallied.error;
     analysis->solver_sweeps = work->tallied.sweeps;
 

@@ -13,4 +13,7 @@ relq_status analysis_of_tests(const relq_counts *counts, relq_device *device,
                               const relq_analysis_settings *settings, context_set tests,
                               relq_analysis **analysis, relq_error *error);
 
+/* Sets the counts, the settings and the data's size. What is copied goes to `results`. */
+void analysis_describe(relq_analysis *analysis, const problem *posed, arena *results);
+
 #endif

@@ -22,7 +22,7 @@ relq_analysis_settings relq_analysis_defaults(void)
                                     .samples = 1024};
 }
 
-static relq_status check_settings(const relq_analysis_settings *settings, relq_error *error)
+relq_status problem_check_settings(const relq_analysis_settings *settings, relq_error *error)
 {
     if (settings->gamma < 0 || settings->gamma > 1)
         return FAIL(error, RELQ_BAD_SETTING, "gamma must lie between 0 and 1, not %g",
@@ -158,7 +158,7 @@ static void choose_scales(problem *posed, double *gaps)
 relq_status problem_prepare(problem *posed, const relq_counts *counts,
                             const relq_analysis_settings *settings, arena *owner, relq_error *error)
 {
-    TRY(check_settings(settings, error));
+    TRY(problem_check_settings(settings, error));
     *posed = (problem){.counts = counts, .settings = *settings};
     if (isnan(settings->gamma))
         posed->settings.gamma = isnan(counts->gamma) ? DEFAULT_GAMMA : counts->gamma;

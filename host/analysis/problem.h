@@ -23,6 +23,7 @@ typedef struct {
     bool unscaled;
 } problem;
 
+relq_status problem_check_settings(const relq_analysis_settings *settings, relq_error *error);
 relq_status problem_prepare(problem *posed, const relq_counts *counts,
                             const relq_analysis_settings *settings, arena *owner,
                             relq_error *error);

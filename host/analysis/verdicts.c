@@ -1,15 +1,49 @@
 #include "analysis/verdicts.h"
 
+#include "base/error.h"
+
 #include <math.h>
 
 /* A difference known to this share of the tolerance is a near tie, not a want of data. */
 #define NEAR_TIE_SPREAD 0.25
 
-bool judge_prepare(judge *deciding, const evidence *known, const context_set *contexts,
-                   needs *wanted, arena *owner)
+static double sampled_holds(const void *known, uint32_t pair)
 {
-    uint32_t actions = known->posed->counts->actions.label_count;
-    *deciding = (judge){.known = known,
+    return evidence_holds(known, pair);
+}
+
+static threat sampled_threat(const void *known, uint32_t pair, double allowance)
+{
+    return evidence_threat(known, pair, allowance);
+}
+
+static double sampled_chance(const void *known, double margin)
+{
+    return evidence_chance(known, margin);
+}
+
+static double sampled_served(const void *source, uint32_t candidate)
+{
+    const evidence *known = source;
+    return (double)known->tallied->served[candidate] / known->posed->settings.samples;
+}
+
+testimony testimony_of_samples(const evidence *known)
+{
+    return (testimony){sampled_holds,
+                       sampled_threat,
+                       sampled_chance,
+                       sampled_served,
+                       known,
+                       known->posed,
+                       judge_has_enough_samples(known->posed)};
+}
+
+bool judge_prepare(judge *deciding, testimony given, const context_set *contexts, needs *wanted,
+                   arena *owner)
+{
+    uint32_t actions = given.posed->counts->actions.label_count;
+    *deciding = (judge){.given = given,
                         .contexts = contexts,
                         .wanted = wanted,
                         .threats = ARENA_NEW(owner, threat, actions),
@@ -26,28 +60,27 @@ bool judge_has_enough_samples(const problem *posed)
 
 static double served_share(const judge *deciding, uint32_t candidate)
 {
-    return (double)deciding->known->tallied->served[candidate] /
-           deciding->known->posed->settings.samples;
+    return deciding->given.served(deciding->given.known, candidate);
 }
 
 bool judge_qualifies(const judge *deciding, uint32_t candidate)
 {
-    return served_share(deciding, candidate) >= deciding->known->posed->settings.confidence;
+    return served_share(deciding, candidate) >= deciding->given.posed->settings.confidence;
 }
 
 /* Sets the score and p_irrelevant. Returns whether some candidate qualifies. */
 static bool weigh_candidates(const judge *deciding, const test_contexts *test, uint32_t context,
                              relq_context *row)
 {
-    const relq_counts *counts = deciding->known->posed->counts;
+    const relq_counts *counts = deciding->given.posed->counts;
     bool qualified = false;
     for (uint32_t candidate = test->first_candidate[context];
          candidate < test->first_candidate[context + 1]; candidate++) {
         uint32_t action = deciding->contexts->candidate_action[candidate];
         double least = 1;
         FOR_MEMBERS (state, &test->states, context) {
-            double holds =
-                evidence_holds(deciding->known, counts_find_pair(counts, *state, action));
+            double holds = deciding->given.holds(deciding->given.known,
+                                                 counts_find_pair(counts, *state, action));
             least = holds < least ? holds : least;
         }
         row->score = fmax(row->score, least);
@@ -66,7 +99,7 @@ typedef struct {
 /* Finds each action's worst threat over the states in which it was tried. */
 static coverage find_threats(judge *deciding, const test_contexts *test, uint32_t context)
 {
-    const problem *posed = deciding->known->posed;
+    const problem *posed = deciding->given.posed;
     const relq_counts *counts = posed->counts;
     coverage covered = {.complete = true};
     FOR_MEMBERS (state, &test->states, context) {
@@ -74,8 +107,8 @@ static coverage find_threats(judge *deciding, const test_contexts *test, uint32_
         covered.complete &= counts_tried(counts, *state) == counts->actions.label_count;
         FOR_PAIRS (pair, counts, *state) {
             uint32_t action = counts->pair_action[pair];
-            threat found =
-                evidence_threat(deciding->known, pair, contexts_allowance(test, posed, pair));
+            threat found = deciding->given.threat(deciding->given.known, pair,
+                                                  contexts_allowance(test, posed, pair));
             bool first = deciding->tried_in[action]++ == 0;
             if (first)
                 deciding->met[covered.met_count++] = action;
@@ -93,7 +126,7 @@ static coverage find_threats(judge *deciding, const test_contexts *test, uint32_
 static const threat *weakest_threat(const judge *deciding, coverage covered, uint32_t state_count,
                                     double *p_value)
 {
-    bool must_be_common = deciding->known->posed->settings.untried == RELQ_UNTRIED_UNAVAILABLE;
+    bool must_be_common = deciding->given.posed->settings.untried == RELQ_UNTRIED_UNAVAILABLE;
     const threat *weakest = NULL;
     for (uint32_t at = 0; at < covered.met_count; at++) {
         uint32_t action = deciding->met[at];
@@ -102,9 +135,9 @@ static const threat *weakest_threat(const judge *deciding, coverage covered, uin
         if (!weakest || deciding->threats[action].margin > weakest->margin)
             weakest = &deciding->threats[action];
         const threat *own = &deciding->threats[action];
-        *p_value =
-            fmax(*p_value,
-                 fmin(evidence_chance(deciding->known, own->margin) * fmax(own->contests, 1), 1));
+        *p_value = fmax(*p_value, fmin(deciding->given.chance(deciding->given.known, own->margin) *
+                                           fmax(own->contests, 1),
+                                       1));
     }
     return weakest;
 }
@@ -114,7 +147,7 @@ static const threat *weakest_threat(const judge *deciding, coverage covered, uin
 static void find_witnesses(const judge *deciding, const test_contexts *test, uint32_t context,
                            const threat *weakest, relq_context *row)
 {
-    const problem *posed = deciding->known->posed;
+    const problem *posed = deciding->given.posed;
     const relq_counts *counts = posed->counts;
     uint32_t first = weakest ? posed->graph.pair_state[weakest->pair] : row->state;
     uint32_t action = counts->pair_action[problem_best_pair(posed, first)];
@@ -132,8 +165,8 @@ static void find_witnesses(const judge *deciding, const test_contexts *test, uin
 static relq_reason explain(const judge *deciding, const test_contexts *test, uint32_t context,
                            bool untried, const threat *weakest)
 {
-    const problem *posed = deciding->known->posed;
-    if (!judge_has_enough_samples(posed))
+    const problem *posed = deciding->given.posed;
+    if (!deciding->given.enough_samples)
         return RELQ_REASON_FEW_SAMPLES;
     if (untried) {
         FOR_MEMBERS (state, &test->states, context)
@@ -151,9 +184,9 @@ static relq_reason explain(const judge *deciding, const test_contexts *test, uin
     return RELQ_REASON_FEW_VISITS;
 }
 
-relq_context judge_context(judge *deciding, const test_contexts *test, uint32_t context)
+static relq_context judge_context(judge *deciding, const test_contexts *test, uint32_t context)
 {
-    const problem *posed = deciding->known->posed;
+    const problem *posed = deciding->given.posed;
     relq_context row = {.state = test->states.members[test->states.first[context]],
                         .state_count = groups_size(&test->states, context),
                         .score = NAN,
@@ -168,7 +201,7 @@ relq_context judge_context(judge *deciding, const test_contexts *test, uint32_t 
     if (unknown && covered.met_count < posed->counts->actions.label_count)
         row.p_value = 1; /* an action tried nowhere is ruled out nowhere */
 
-    bool untried = unknown && !covered.complete, enough = judge_has_enough_samples(posed);
+    bool untried = unknown && !covered.complete, enough = deciding->given.enough_samples;
     if (enough && qualified && !untried && !posed->unscaled) {
         row.verdict = RELQ_IRRELEVANT;
     } else if (enough && row.p_value < 1 - posed->settings.confidence) {
@@ -180,4 +213,34 @@ relq_context judge_context(judge *deciding, const test_contexts *test, uint32_t 
     for (uint32_t at = 0; at < covered.met_count; at++)
         deciding->tried_in[deciding->met[at]] = 0;
     return row;
+}
+
+relq_status judge_contexts(judge *deciding, const test_contexts *contexts, arena *results,
+                           relq_test *test, relq_context **rows, relq_error *error)
+{
+    uint32_t count = contexts->states.count;
+    *rows = ARENA_NEW(results, relq_context, count);
+    if (!*rows)
+        return FAIL_MEMORY(error);
+    *test = (relq_test){.name = contexts->name,
+                        .ignored = contexts->ignored,
+                        .contexts = *rows,
+                        .context_count = count,
+                        .lone_contexts = contexts->lone_count};
+    for (uint32_t context = 0; context < count; context++) {
+        if (context % 4096 == 0)
+            TRY(progress_report(&deciding->given.posed->settings.progress, "deciding",
+                                (double)context / count, error));
+        (*rows)[context] = judge_context(deciding, contexts, context);
+    }
+    return RELQ_OK;
+}
+
+void verdicts_count(relq_test *test)
+{
+    for (const relq_context *row = test->contexts; row < test->contexts + test->context_count;
+         row++) {
+        test->verdict_counts[row->verdict]++;
+        test->reason_counts[row->reason] += row->verdict == RELQ_UNDECIDED;
+    }
 }

@@ -9,6 +9,9 @@ void command_explore(int argc, const char **argv);
 void command_import(int argc, const char **argv);
 void command_export(int argc, const char **argv);
 void command_inspect(int argc, const char **argv);
+void command_vrl(int argc, const char **argv);
+void command_nrl(int argc, const char **argv);
+void command_qtest(int argc, const char **argv);
 void command_devices(int argc, const char **argv);
 
 #endif

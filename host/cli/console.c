@@ -127,3 +127,9 @@ void console_require(relq_status status, const relq_error *error)
     if (status != RELQ_OK)
         console_fail(status, "%s", error->message);
 }
+
+void console_refuse_if(bool wrong, const char *message)
+{
+    if (wrong)
+        console_fail(RELQ_BAD_SETTING, "%s", message);
+}

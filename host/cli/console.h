@@ -27,5 +27,7 @@ _Noreturn void console_fail(relq_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* As console_fail, unless `status` is RELQ_OK. */
 void console_require(relq_status status, const relq_error *error);
+/* As console_fail, for wrong usage. */
+void console_refuse_if(bool wrong, const char *message);
 
 #endif

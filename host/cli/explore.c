@@ -1,11 +1,9 @@
 #include "commands.h"
 #include "console.h"
+#include "environments.h"
 #include "outputs.h"
 #include "reading.h"
 #include "relq/transfer.h"
-
-#include <string.h>
-#include <unistd.h>
 
 enum { COUNTS, JSON, POLICY };
 
@@ -15,8 +13,8 @@ enum { COUNTS, JSON, POLICY };
 typedef struct {
     relq_exploration run;
     relq_read_settings reading;
-    relq_goal goal;
-    bool map_seed_given, goal_given, tries_given, planning_given;
+    environment_choice choice;
+    bool tries_given, planning_given;
     const relq_environment *environment;
     relq_learned_policy *policy;
     output_set outputs;
@@ -29,21 +27,6 @@ static const char about[] =
 static const char examples[] = "  relq-gpu explore taxi -o counts.bin\n"
                                "  relq-gpu explore taxi --size 15 --visits 30 -o large.bin\n"
                                "  relq-gpu explore model.csv --steps 100000 -o thin.bin\n";
-
-static option_group environment_options(explore_job *job)
-{
-    return (option_group){"Environment:",
-                          {
-                              {"size", "N", "the side of the map (taxi 5, gridworld 10)",
-                               .small = &job->run.size, .least = RELQ_MIN_MAP_SIZE},
-                              {"map-seed", "N", "taxi: for the walls, at sizes other than 5 (1)",
-                               .large = &job->run.map_seed, .given = &job->map_seed_given},
-                              {"fickle", NULL, "taxi: the passenger may change destination",
-                               .flag = &job->run.fickle},
-                              {"goal", "cell|line", "gridworld: the goal's shape (cell)",
-                               .choice = &job->goal, .given = &job->goal_given},
-                          }};
-}
 
 static option_group exploration_options(explore_job *job)
 {
@@ -103,45 +86,6 @@ static relq_status save_counts(const void *job, const char *path, relq_error *er
     return relq_counts_write(run_of(job)->counts, path, error);
 }
 
-static void refuse_if(bool wrong, const char *message)
-{
-    if (wrong)
-        console_fail(RELQ_BAD_SETTING, "%s", message);
-}
-
-/* Sets `*data` if the environment is a file. */
-static relq_environment *open_environment(explore_job *job, relq_counts **data)
-{
-    relq_exploration *run = &job->run;
-    bool taxi = strcmp(run->environment, "taxi") == 0;
-    bool gridworld = strcmp(run->environment, "gridworld") == 0;
-    bool file = !taxi && !gridworld;
-    refuse_if(!taxi && (run->fickle || job->map_seed_given),
-              "--fickle and --map-seed are for taxi");
-    refuse_if(!gridworld && job->goal_given, "--goal is for gridworld");
-    refuse_if(file && run->size, "--size is for taxi and gridworld");
-    /* A bare word is more likely a mistyped environment than a missing file. */
-    if (file && !strpbrk(run->environment, "./-") && access(run->environment, F_OK) != 0)
-        console_fail(RELQ_BAD_SETTING, "\"%s\" is not taxi, gridworld or a file", run->environment);
-    outputs_check(&job->outputs, file ? run->environment : NULL);
-
-    relq_error error;
-    relq_status status;
-    relq_environment *environment = NULL;
-    if (taxi) {
-        run->size = run->size ? run->size : RELQ_TAXI_SIZE;
-        status = relq_environment_taxi(run->size, run->map_seed, run->fickle, &environment, &error);
-    } else if (gridworld) {
-        run->size = run->size ? run->size : RELQ_GRIDWORLD_SIZE;
-        status = relq_environment_gridworld(run->size, job->goal, &environment, &error);
-    } else {
-        *data = reading_load(run->environment, &job->reading);
-        status = relq_environment_from_counts(*data, &environment, &error);
-    }
-    console_require(status, &error);
-    return environment;
-}
-
 static void warn_of_stray_label(const relq_abstraction *abstraction, const relq_counts *counts)
 {
     const char *variable, *label = relq_abstraction_stray_label(abstraction, counts, &variable);
@@ -158,11 +102,18 @@ static void explore(explore_job *job)
 {
     relq_error error;
     relq_exploration *run = &job->run;
-    refuse_if(!job->outputs.items[COUNTS].path, "explore needs -o FILE, the counts file to write");
-    refuse_if(job->tries_given && (run->settings.visits || run->settings.known_model),
-              "--tries is for the learner, which --visits and --known-model do not use");
+    console_refuse_if(!job->outputs.items[COUNTS].path,
+                      "explore needs -o FILE, the counts file to write");
+    console_refuse_if(job->tries_given && (run->settings.visits || run->settings.known_model),
+                      "--tries is for the learner, which --visits and --known-model do not use");
     relq_counts *data = NULL, *counts = NULL;
-    relq_environment *environment = open_environment(job, &data);
+    bool file = environment_is_file(&job->choice, run->environment);
+    outputs_check(&job->outputs, file ? run->environment : NULL);
+    data = file ? reading_load(run->environment, &job->reading) : NULL;
+    relq_environment *environment = environment_open(&job->choice, data);
+    run->size = job->choice.size;
+    run->map_seed = job->choice.map_seed;
+    run->fickle = job->choice.fickle;
     relq_abstraction *abstraction = NULL;
     if (run->abstraction) {
         outputs_protect(&job->outputs, run->abstraction);
@@ -195,13 +146,13 @@ static void explore(explore_job *job)
 
 void command_explore(int argc, const char **argv)
 {
-    explore_job job = {.run = {.settings = relq_explore_defaults(), .map_seed = 1},
+    explore_job job = {.run = {.settings = relq_explore_defaults()},
                        .outputs = {.items = {[COUNTS] = {"-o", .save = save_counts},
                                              [JSON] = {"--json", .write = write_json},
                                              [POLICY] = {"--policy", .write = write_policy}},
                                    .write_text = write_text}};
     command_line line = {"ENV", about, examples,
-                         .groups = {exploration_options(&job), environment_options(&job),
+                         .groups = {exploration_options(&job), environment_options(&job.choice),
                                     reading_options(&job.reading)}};
     options_read(&line, argc, argv);
     job.run.environment = line.operand;

@@ -19,6 +19,9 @@ static const struct {
     {"inspect", "show what the data covers, and the memory that a run needs", command_inspect},
     {"import", "convert and merge tables into a counts file", command_import},
     {"export", "write counts back as a table", command_export},
+    {"vrl", "rank the variables by how much Q varies along them", command_vrl},
+    {"nrl", "compare Q-learning with and without the neighbourhood update", command_nrl},
+    {"qtest", "test where a variable can be ignored, from Q tables alone", command_qtest},
     {"devices", "list and self-test the devices", command_devices},
 };
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static size_t make_key(table_cell name, char key[KEY_BYTES])
+size_t columns_key(table_cell name, char key[KEY_BYTES])
 {
     name = cell_trimmed(name);
     size_t length = name.length < KEY_BYTES ? name.length : KEY_BYTES - 1;
@@ -27,7 +27,7 @@ unsigned columns_score(const table_row *row, const relq_read_settings *settings)
     bool action = false, reward = false, next = false;
     for (uint32_t column = 0; column < row->count; column++) {
         char key[KEY_BYTES];
-        make_key(row->cells[column], key);
+        columns_key(row->cells[column], key);
         action |= may_play(settings, ROLE_ACTION, key);
         reward |= may_play(settings, ROLE_REWARD, key) || may_play(settings, ROLE_COST, key);
         next |= spelling_is_next(key) || may_play(settings, ROLE_EPISODE, key);
@@ -40,7 +40,7 @@ static relq_status index_names(planner *work)
     for (uint32_t column = 0; column < work->header->count; column++) {
         char key[KEY_BYTES];
         table_cell name = cell_trimmed(work->header->cells[column]);
-        size_t length = make_key(name, key);
+        size_t length = columns_key(name, key);
         work->names.items[column] = arena_text(work->owner, name.text, name.length);
         work->columns[column].key = arena_text(work->owner, key, length);
         uint32_t known = work->keys.count, number = interner_add(&work->keys, key, length);

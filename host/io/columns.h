@@ -32,6 +32,9 @@ static inline bool plan_marks_ends(const column_plan *plan)
     return plan_has(plan, ROLE_TERMINATED) || plan_has(plan, ROLE_DONE);
 }
 
+/* Writes the name as spellings.h wants it, and returns its length. */
+size_t columns_key(table_cell name, char key[KEY_BYTES]);
+
 /* How many of an action, a reward, and a next state or episode the row names. */
 unsigned columns_score(const table_row *row, const relq_read_settings *settings);
 

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "io/counts_load.h"
 #include "io/open_ends.h"
+#include "io/qtable_reader.h"
 #include "io/reshape.h"
 #include "io/spellings.h"
 #include "io/table_counts.h"
@@ -37,50 +38,87 @@ static relq_status read_counts_file(byte_source *source, const relq_read_setting
     return status;
 }
 
+/* Where the result goes: to whichever suits the data, among those that are not NULL. */
+typedef struct {
+    relq_counts **counts;
+    relq_qtable **qtable;
+} destination;
+
+static relq_status read_source(byte_source *source, const relq_read_settings *settings, bool *sort,
+                               destination into, relq_error *error)
+{
+    bool is_counts_file = false;
+    if (!source_table(source))
+        TRY(counts_file_ahead(source, &is_counts_file, error));
+    if (is_counts_file)
+        return into.counts ? read_counts_file(source, settings, into.counts, error)
+                           : FAIL(error, RELQ_BAD_DATA, "it is a counts file, not a Q table");
+    qtable_reader reader;
+    table_visitor of_q =
+        qtable_reader_start(&reader, settings, source_name(source), into.qtable, error);
+    relq_status status = into.counts
+                             ? table_counts_read(source, settings, into.qtable ? &of_q : NULL, sort,
+                                                 into.counts, error)
+                             : table_read(source, settings->encoding, &of_q, error);
+    qtable_reader_free(&reader);
+    return status;
+}
+
 static relq_status read_once(const char *path, const relq_table *table,
-                             const relq_read_settings *settings, bool *sort, relq_counts **counts,
+                             const relq_read_settings *settings, bool *sort, destination into,
                              relq_error *error)
 {
     byte_source *source;
     TRY(table ? source_wrap(table, &settings->progress, &source, error)
               : source_open(path, &settings->progress, &source, error));
-    bool is_counts_file = false;
-    relq_status status = table ? RELQ_OK : counts_file_ahead(source, &is_counts_file, error);
-    if (status == RELQ_OK)
-        status = is_counts_file ? read_counts_file(source, settings, counts, error)
-                                : table_counts_read(source, settings, sort, counts, error);
+    relq_status status = read_source(source, settings, sort, into, error);
     if (status == RELQ_BAD_DATA || status == RELQ_BAD_SETTING)
         error_prefix(error, "%s: ", source_name(source));
-    if (status != RELQ_OK) {
-        relq_counts_free(*counts);
-        *counts = NULL;
+    if (status != RELQ_OK && into.counts) {
+        relq_counts_free(*into.counts);
+        *into.counts = NULL;
     }
     source_free(source);
     return status;
 }
 
 /* Reads the table, if there is one, else the path. */
-static relq_status read_counts(const char *path, const relq_table *table,
-                               const relq_read_settings *settings, relq_counts **counts,
-                               relq_error *error)
+static relq_status read_data(const char *path, const relq_table *table,
+                             const relq_read_settings *settings, destination into,
+                             relq_error *error)
 {
     const relq_read_settings defaults = {0};
     if (!settings)
         settings = &defaults;
-    *counts = NULL;
+    if (into.counts)
+        *into.counts = NULL;
+    if (into.qtable)
+        *into.qtable = NULL;
     bool sort = false;
-    relq_status status = read_once(path, table, settings, &sort, counts, error);
-    return sort ? read_once(path, table, settings, &sort, counts, error) : status;
+    relq_status status = read_once(path, table, settings, &sort, into, error);
+    return sort ? read_once(path, table, settings, &sort, into, error) : status;
 }
 
 relq_status relq_counts_read(const char *path, const relq_read_settings *settings,
                              relq_counts **counts, relq_error *error)
 {
-    return read_counts(path, NULL, settings, counts, error);
+    return read_data(path, NULL, settings, (destination){counts, NULL}, error);
 }
 
 relq_status relq_counts_from_table(const relq_table *table, const relq_read_settings *settings,
                                    relq_counts **counts, relq_error *error)
 {
-    return read_counts(NULL, table, settings, counts, error);
+    return read_data(NULL, table, settings, (destination){counts, NULL}, error);
+}
+
+relq_status relq_qtable_read(const char *path, const relq_read_settings *settings,
+                             relq_qtable **table, relq_counts **counts, relq_error *error)
+{
+    return read_data(path, NULL, settings, (destination){counts, table}, error);
+}
+
+relq_status relq_qtable_from_table(const relq_table *columns, const relq_read_settings *settings,
+                                   relq_qtable **table, relq_counts **counts, relq_error *error)
+{
+    return read_data(NULL, columns, settings, (destination){counts, table}, error);
 }

@@ -19,10 +19,16 @@ typedef struct {
     /* Called after `begin`, to spare a table in memory from spelling what no one reads as text.
      * `uses` [column] starts as USE_NONE. If NULL, every column is text. */
     void (*mark_uses)(const void *user, column_use *uses);
+    /* For table_read_either: whether the header is of this visitor's kind. */
+    bool (*claims)(const void *user, const table_row *header);
 } table_visitor;
 
 /* The visitor runs in the C locale. */
 relq_status table_read(byte_source *source, const char *encoding, const table_visitor *visitor,
                        relq_error *error);
+
+/* With `first`, which may be NULL, if it claims the header; else with `second`. Both mark uses. */
+relq_status table_read_either(byte_source *source, const char *encoding, const table_visitor *first,
+                              const table_visitor *second, relq_error *error);
 
 #endif

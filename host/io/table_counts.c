@@ -86,15 +86,16 @@ static relq_status end(void *user, relq_error *error)
     return RELQ_OK;
 }
 
-relq_status table_counts_read(byte_source *source, const relq_read_settings *settings, bool *sort,
-                              relq_counts **counts, relq_error *error)
+relq_status table_counts_read(byte_source *source, const relq_read_settings *settings,
+                              const table_visitor *rival, bool *sort, relq_counts **counts,
+                              relq_error *error)
 {
     counts_reader reader = {
         .work = {.settings = settings, .name = source_name(source), .error = error},
         .sort = *sort || !source_can_reopen(source),
         .counts = counts};
-    table_visitor visitor = {score, begin, take_row, end, &reader, mark_uses};
-    relq_status status = table_read(source, settings->encoding, &visitor, error);
+    table_visitor visitor = {score, begin, take_row, end, &reader, mark_uses, NULL};
+    relq_status status = table_read_either(source, settings->encoding, rival, &visitor, error);
     *sort = reader.steps.needs_sort;
     steps_free(&reader.steps);
     transitions_free(&reader.transitions);

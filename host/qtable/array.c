@@ -15,7 +15,7 @@ static relq_status count_states(const relq_qarray *array, uint32_t *count, relq_
     if (!(states * array->action_count > 0) || array->variable_count == 0)
         return FAIL(error, RELQ_BAD_SETTING,
                     "a Q array needs a variable, a value of each variable, and an action");
-    TRY(tables_check_size(1, states, array->action_count, error));
+    TRY(qtable_check_size(1, states, array->action_count, error));
     *count = (uint32_t)states;
     return RELQ_OK;
 }

@@ -48,8 +48,9 @@ static void fill_settings(const relq_environment *environment, learning_habits h
 {
     bool paper = environment_is_gridworld(environment);
     learning_habit usual = paper ? habits.gridworld : habits.other;
-    double trials = fmin(fmax((double)usual.trials * environment->state_count, LEAST_DEFAULT_TRIALS),
-                         MOST_DEFAULT_TRIALS);
+    double trials =
+        fmin(fmax((double)usual.trials * environment->state_count, LEAST_DEFAULT_TRIALS),
+             MOST_DEFAULT_TRIALS);
     if (!settings->trials)
         settings->trials = paper ? usual.trials : (uint32_t)trials;
     if (!settings->trial_steps)
@@ -87,7 +88,7 @@ relq_status learning_prepare(const relq_environment *environment, learning_habit
                              relq_counts **model, relq_error *error)
 {
     TRY(check_settings(settings, error));
-    TRY(tables_check_size(settings->runs, environment->state_count,
+    TRY(qtable_check_size(settings->runs, environment->state_count,
                           environment->actions.label_count, error));
     fill_settings(environment, habits, settings);
     relq_explore_settings listing = relq_explore_defaults();

@@ -10,15 +10,6 @@
 #define STAGED 65536U /* values converted at a time, so that they stay in the cache */
 #define SCALE_SAMPLE 255U
 
-relq_status tables_check_size(double tables, double states, double actions, relq_error *error)
-{
-    if (tables * states * actions > RELQ_MAX_Q_ENTRIES)
-        return FAIL(error, RELQ_BAD_DATA,
-                    "%.0f runs of %.0f states and %.0f actions are past the limit of %u Q values",
-                    tables, states, actions, RELQ_MAX_Q_ENTRIES);
-    return RELQ_OK;
-}
-
 static relq_status allocate_tables(const table_set *set, buffer_id buffer, relq_error *error)
 {
     size_t bytes = (tables_entries(set) + TABLE_PADDING) * sizeof(float);

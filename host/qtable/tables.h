@@ -3,7 +3,7 @@
 #define RELQ_QTABLE_TABLES_H
 
 #include "device/device.h"
-#include "relq/qtables.h"
+#include "model/qtable.h"
 
 /* Starts with its first two fields set, and the others zero. */
 typedef struct {
@@ -21,8 +21,6 @@ typedef struct {
     const uint32_t *counts;
     const double *visits;
 } host_tables;
-
-relq_status tables_check_size(double tables, double states, double actions, relq_error *error);
 
 /* Waits for the device, builds the kernels if need be, and checks them against a known answer. */
 relq_status tables_ready(const table_set *set, relq_error *error);

@@ -34,7 +34,8 @@ static relq_status find_lines(vrl_job *job, relq_error *error)
     TRY(contexts_find(&job->contexts, counts, &job->scratch, error));
     size_t runs = vrl->source.run_count;
     job->along = ARENA_NEW(&job->scratch, double, runs);
-    vrl->by_run = job->by_run = ARENA_NEW(&job->result->owner, double, runs *counts->variable_count);
+    vrl->by_run = job->by_run =
+        ARENA_NEW(&job->result->owner, double, runs * counts->variable_count);
     vrl->variables = job->variables =
         ARENA_NEW(&job->result->owner, relq_relevance, counts->variable_count);
     vrl->weighted = job->settings->weighted;
@@ -138,13 +139,14 @@ static relq_status take_table(vrl_job *job, const relq_qtable *table, relq_error
     const relq_counts *counts = table->counts;
     if (job->settings->weighted && !table->visits)
         return FAIL(error, RELQ_BAD_SETTING, "weighting by visits needs a `visits` column");
+    vrl->table = table;
     vrl->source.counts = counts;
     vrl->source.run_count = table->run_count;
     TRY(find_lines(job, error));
     TRY(result_use_device(job->result, &job->runs.tables, error));
-    TRY(tables_upload(&job->runs.tables, (host_tables){.doubles = table->q, .visits = table->visits},
-                      table->run_count, counts->state_count, counts->actions.label_count,
-                      vrl->weighted, error));
+    TRY(tables_upload(&job->runs.tables,
+                      (host_tables){.doubles = table->q, .visits = table->visits}, table->run_count,
+                      counts->state_count, counts->actions.label_count, vrl->weighted, error));
     TRY(measure(job, error));
     if (table->sds && !vrl->ranks)
         vrl->noise_floor = posterior_variance(table, vrl->weighted);

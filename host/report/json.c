@@ -8,7 +8,7 @@
 
 enum { MAX_NEEDS = 20 };
 
-static json_t *device_json(const relq_device_info *device)
+json_t *device_json(const relq_device_info *device)
 {
     return json_pack("{so so so ss? so so}", "name", as_text(device->name), "platform",
                      as_text(device->platform), "driver", as_text(device->driver), "kind",

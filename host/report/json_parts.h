@@ -27,6 +27,8 @@ json_t *coverage_json(const relq_counts *counts, const relq_coverage *coverage);
 json_t *contexts_json(const relq_counts *counts, const relq_test *test);
 json_t *scarcity_json(const relq_counts *counts, const relq_scarcity *scarcity);
 
+json_t *device_json(const relq_device_info *device);
+
 /* The whole summary of an analysis. */
 relq_status analysis_json(const relq_analysis *analysis, json_t **root, relq_error *error);
 

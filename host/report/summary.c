@@ -4,6 +4,7 @@
 #include "report/view.h"
 #include "report/words.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MAX_TESTS = 16, MAX_NAMES = 8, MAX_NEEDS = 5 };
@@ -89,12 +90,15 @@ static phrase place_of(const relq_counts *counts, const relq_test *test,
 static void print_irrelevant(const page *out, const relq_counts *counts, const relq_test *test)
 {
     const relq_context *example = clearest(test, RELQ_IRRELEVANT);
-    if (example)
-        page_paragraph(
-            out, "  irrelevant  ",
-            "e.g. %saction %s serves its %u states. Value lost by acting on all of these: %s%.3g.",
-            place_of(counts, test, example).text, LABEL(counts->actions.labels[example->action]),
-            example->state_count, test->loss > 0 ? "up to " : "", test->loss);
+    if (!example)
+        return;
+    phrase loss = {0};
+    if (!isnan(test->loss))
+        phrase_add(&loss, " Value lost by acting on all of these: %s%.3g.",
+                   test->loss > 0 ? "up to " : "", test->loss);
+    page_paragraph(out, "  irrelevant  ", "e.g. %saction %s serves its %u states.%s",
+                   place_of(counts, test, example).text,
+                   LABEL(counts->actions.labels[example->action]), example->state_count, loss.text);
 }
 
 static void print_relevant(const page *out, const relq_counts *counts, const relq_test *test)

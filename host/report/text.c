@@ -1,5 +1,5 @@
 /* The reports that a person reads. */
-#include "relq/report.h"
+#include "report/text.h"
 
 #include "analysis/inspect.h"
 #include "report/data.h"
@@ -10,32 +10,50 @@
 #include <inttypes.h>
 
 static relq_status print_analysis(const page *out, arena *owner, const relq_analysis *analysis,
-                                  const relq_text_settings *settings, relq_error *error)
+                                  text_frame frame, const relq_text_settings *settings,
+                                  relq_error *error)
 {
     view chosen;
     TRY(view_choose(&chosen, owner, analysis, settings, error));
     relq_scarcity scarcity;
     TRY(scarcity_find(analysis->counts, analysis->tests, analysis->test_count, &scarcity, error));
-    data_print_run(out, analysis);
+    frame.print_heading(out, frame.subject);
     data_print_scarcity(out, analysis->counts, &scarcity);
     summary_print_tests(out, analysis, scarcity.cause != RELQ_SCARCE_NOT);
-    summary_print_advice(out, analysis);
+    frame.print_advice(out, frame.subject);
     if (chosen.test)
         TRY(grids_print(out, owner, &chosen, settings->colour, error));
     return stream_flush(out->stream, error);
 }
 
-relq_status relq_report_text(const relq_analysis *analysis, const relq_text_settings *settings,
-                             FILE *stream, relq_error *error)
+relq_status text_of_verdicts(const relq_analysis *analysis, text_frame frame,
+                             const relq_text_settings *settings, FILE *stream, relq_error *error)
 {
     static const relq_text_settings defaults = {0};
     settings = settings ? settings : &defaults;
     arena owner = {0};
     page out = page_open(stream, settings->width);
-    relq_status status = print_analysis(&out, &owner, analysis, settings, error);
+    relq_status status = print_analysis(&out, &owner, analysis, frame, settings, error);
     page_close(&out);
     arena_free(&owner);
     return status;
+}
+
+static void print_run(const page *out, const void *analysis)
+{
+    data_print_run(out, analysis);
+}
+
+static void print_advice(const page *out, const void *analysis)
+{
+    summary_print_advice(out, analysis);
+}
+
+relq_status relq_report_text(const relq_analysis *analysis, const relq_text_settings *settings,
+                             FILE *stream, relq_error *error)
+{
+    return text_of_verdicts(analysis, (text_frame){print_run, print_advice, analysis}, settings,
+                            stream, error);
 }
 
 relq_status relq_report_exploration_text(const relq_exploration *exploration,

@@ -4,6 +4,7 @@
 
 #include "relq/io.h"
 #include "relq/report.h"
+#include "relq/table.h"
 
 #define RELQ_MAX_RUNS 100000U
 #define RELQ_MAX_TRIALS 1000000000U
@@ -20,16 +21,24 @@ typedef struct {
     const double *q;      /* [entry]; NaN where it is absent or was never visited */
     const double *visits; /* [entry], or NULL */
     const double *sds;    /* [entry], or NULL: the posterior's, in a table made from counts */
+    const char *const *run_labels; /* [run], sorted; NULL in a table made from counts */
+    double gamma;                  /* NaN but in a table made from counts */
 } relq_qtable;
 
 /* A table's columns are the variables, `action`, `q`, and optionally `visits` and `run`. Of
- * `settings`, which may be NULL, a Q table takes `encoding`, `action`, `state` and `progress`.
- * Unless `counts` is NULL, a counts file or a table of transitions is read into that instead, and
+ * `settings`, which may be NULL, a Q table takes `encoding`, `action`, `state`, `split`,
+ * `discrete`, `progress` and `warn`. Unless `counts` is NULL, a counts file or a table of
+ * transitions is read into that instead, and
  * `*table` is NULL. */
 RELQ_API relq_status relq_qtable_read(const char *path, const relq_read_settings *settings,
                                       relq_qtable **table, relq_counts **counts, relq_error *error);
 
-/* A Q table as columns. Labels may come in any order. */
+/* The same, for a table in memory. */
+RELQ_API relq_status relq_qtable_from_table(const relq_table *columns,
+                                            const relq_read_settings *settings, relq_qtable **table,
+                                            relq_counts **counts, relq_error *error);
+
+/* A Q table as columns of labels' indices. Labels may come in any order. */
 typedef struct {
     const relq_variable *variables;
     uint32_t variable_count;
@@ -114,6 +123,7 @@ typedef struct {
     const uint32_t *trials;          /* [checkpoint] */
     const relq_spread *course;       /* [checkpoint * variable_count + variable] */
     const double *floor_course;      /* [checkpoint] */
+    const relq_qtable *table;        /* the one that was given, or NULL */
 } relq_vrl;
 
 RELQ_API relq_vrl_settings relq_vrl_defaults(void);

@@ -1,0 +1,86 @@
+#include "commands.h"
+#include "console.h"
+#include "qsource.h"
+
+enum { CLUSTERS, JSON };
+
+typedef struct {
+    qsource source;
+    relq_nrl_settings settings;
+    relq_nrl *result;
+} nrl_job;
+
+static const char about[] =
+    "Runs Q-learning with the neighbourhood update, in which similar values attract\n"
+    "each other, beside plain Q-learning on the same seeds. SOURCE is gridworld, taxi,\n"
+    "or a data file to use as a simulator.\n";
+
+static const char examples[] = "  relq-gpu nrl gridworld\n"
+                               "  relq-gpu nrl gridworld --kernel printed --runs 1000\n"
+                               "  relq-gpu nrl gridworld --goal line --clusters states.csv\n";
+
+static option_group nrl_options(nrl_job *job)
+{
+    relq_neighbourhood *pull = &job->settings.neighbourhood;
+    output *items = job->source.outputs.items;
+    return (option_group){
+        "NRL (with - as FILE, that alone goes to standard output):",
+        {
+            {"kernel", "squared|printed", "d^2, or the paper's |d|, in the exponent (squared)",
+             .choice = &pull->kernel},
+            {"eta", "X", "the strength of the update, below alpha (0.02)", .number = &pull->eta,
+             .most = 1},
+            {"first-trial", "N", "the first with the update (21)", .small = &pull->first_trial,
+             .least = 1},
+            {"sigma", "X", "the neighbourhood's width in that trial, in reward units (1)",
+             .number = &pull->sigma},
+            {"sigma-decay", "X", "its factor for each later trial (0.9)",
+             .number = &pull->sigma_decay, .most = 1},
+            {"sigma-end", "X", "its least value (0.1)", .number = &pull->sigma_end},
+            {"every", "N", "trials between checkpoints (a tenth of them)",
+             .small = &job->settings.every, .least = 1},
+            {"clusters", "FILE", "each state's cluster and values in the first run, as CSV",
+             .text = &items[CLUSTERS].path},
+            {"json", "FILE", "the settings and the measures", .text = &items[JSON].path},
+        }};
+}
+
+static relq_status write_text(const void *result, FILE *stream, relq_error *error)
+{
+    const nrl_job *job = result;
+    return relq_report_nrl_text(job->result, &job->source.text, stream, error);
+}
+
+static relq_status write_clusters(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_nrl_clusters(((const nrl_job *)job)->result, stream, error);
+}
+
+static relq_status write_json(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_nrl_json(((const nrl_job *)job)->result, stream, error);
+}
+
+void command_nrl(int argc, const char **argv)
+{
+    nrl_job job = {
+        .settings = relq_nrl_defaults(),
+        .source.outputs = {.items = {[CLUSTERS] = {"--clusters", .write = write_clusters},
+                                     [JSON] = {"--json", .write = write_json}},
+                           .write_text = write_text}};
+    qsource *source = &job.source;
+    command_line line = {"SOURCE", about, examples, .groups = {nrl_options(&job)}};
+    qsource_read_options(source, &job.settings.learning, "independent runs (100)", &line, argc,
+                         argv);
+    job.settings.progress = console_progress;
+    qsource_load(source, line.operand, false);
+    qsource_open_environment(source);
+    relq_error error;
+    console_require(
+        relq_nrl_learn(source->environment, source->device, &job.settings, &job.result, &error),
+        &error);
+    qsource_write(source, &job.result->source, &job);
+    relq_nrl_free(job.result);
+    qsource_free(source);
+    options_free(&line);
+}

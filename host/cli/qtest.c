@@ -1,0 +1,106 @@
+#include "commands.h"
+#include "console.h"
+#include "qsource.h"
+
+enum { CONTEXTS, Q_VALUES, JSON };
+
+typedef struct {
+    qsource source;
+    relq_qtest_settings settings;
+    word_list ignore, show;
+    relq_qtest *result;
+} qtest_job;
+
+static const char about[] =
+    "Finds where a variable can be ignored with no model, by Wilcoxon tests over\n"
+    "independent estimates of Q. SOURCE is taxi, gridworld or a data file, in which it\n"
+    "learns; or Q tables, with columns such as run,x,y,action,q and perhaps visits.\n";
+
+static const char examples[] = "  relq-gpu qtest taxi --ignore destination\n"
+                               "  relq-gpu qtest runs.csv --contexts contexts.csv\n";
+
+static option_group qtest_options(qtest_job *job)
+{
+    output *items = job->source.outputs.items;
+    return (option_group){
+        "The test (with - as FILE, that alone goes to standard output):",
+        {
+            {"ignore", "A[,B]", "the variables of one test; repeatable (each variable alone)",
+             .list = &job->ignore},
+            {"tolerance", "X", "a loss that does not matter (chosen from the mean table)",
+             .number = &job->settings.tolerance},
+            {"confidence", "X", "needed for a verdict (0.95)", .number = &job->settings.confidence,
+             .most = 1},
+            {"untried", "unknown|unavailable", "what an action that no run took is (unknown)",
+             .choice = &job->settings.untried},
+            {"axes", "DOWN[,ACROSS]", "the grids' variables", .text = &job->source.text.axes},
+            {"show", "A=x[,B=y]", "the grids to print; repeatable", .list = &job->show},
+            {"contexts", "FILE", "the scores and verdicts, as CSV", .text = &items[CONTEXTS].path},
+            {"q-values", "FILE", "Q's mean and spread over the runs, as CSV",
+             .text = &items[Q_VALUES].path},
+            {"json", "FILE", "the settings and the summary", .text = &items[JSON].path},
+        }};
+}
+
+static const relq_qtest *result_of(const void *job)
+{
+    return ((const qtest_job *)job)->result;
+}
+
+static relq_status write_text(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_qtest_text(result_of(job), &((const qtest_job *)job)->source.text, stream,
+                                  error);
+}
+
+static relq_status write_contexts(const void *job, FILE *stream, relq_error *error)
+{
+    const relq_analysis *analysis = &result_of(job)->analysis;
+    return relq_report_contexts(analysis, console_progress_for(stream), stream, error);
+}
+
+static relq_status write_q_values(const void *job, FILE *stream, relq_error *error)
+{
+    const relq_analysis *analysis = &result_of(job)->analysis;
+    return relq_report_q_values(analysis, console_progress_for(stream), stream, error);
+}
+
+static relq_status write_json(const void *job, FILE *stream, relq_error *error)
+{
+    return relq_report_qtest_json(result_of(job), stream, error);
+}
+
+static relq_status test(qtest_job *job, relq_error *error)
+{
+    qsource *source = &job->source;
+    if (source->table)
+        return relq_qtest_table(source->table, &job->settings, &job->result, error);
+    qsource_open_environment(source);
+    return relq_qtest_learn(source->environment, source->device, &job->settings, &job->result,
+                            error);
+}
+
+void command_qtest(int argc, const char **argv)
+{
+    qtest_job job = {
+        .settings = relq_qtest_defaults(),
+        .source.outputs = {.items = {[CONTEXTS] = {"--contexts", .write = write_contexts},
+                                     [Q_VALUES] = {"--q-values", .write = write_q_values},
+                                     [JSON] = {"--json", .write = write_json}},
+                           .write_text = write_text}};
+    command_line line = {"SOURCE", about, examples, .groups = {qtest_options(&job)}};
+    qsource_read_options(&job.source, &job.settings.learning, "independent runs (30)", &line, argc,
+                         argv);
+    job.settings.progress = console_progress;
+    job.settings.ignore = job.ignore.items;
+    job.settings.ignore_count = job.ignore.count;
+    job.source.text.show = job.show.items;
+    job.source.text.show_count = job.show.count;
+    qsource_load(&job.source, line.operand, true);
+    relq_error error;
+    console_require(test(&job, &error), &error);
+    qsource_write(&job.source, &job.result->source, &job);
+    relq_qtest_free(job.result);
+    qsource_free(&job.source);
+    options_free(&line);
+}

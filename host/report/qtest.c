@@ -1,0 +1,68 @@
+/* The model-free test as text and JSON: an analysis's, under its own heading. */
+#include "report/qsource.h"
+#include "report/stream.h"
+#include "report/text.h"
+#include "report/words.h"
+
+static void print_heading(const page *out, const void *subject)
+{
+    const relq_qtest *result = subject;
+    const relq_analysis_settings *settings = &result->analysis.settings;
+    qsource_print(out, &result->source);
+    page_paragraph(out, "Settings  ",
+                   "Wilcoxon's test paired by run, tolerance %g, untried %s, confidence %.15g",
+                   settings->tolerance, untried_word(settings->untried), settings->confidence);
+}
+
+static void print_advice(const page *out, const void *subject)
+{
+    const relq_qtest *result = subject;
+    uint32_t reasons[RELQ_REASON_COUNT] = {0}, undecided = 0;
+    for (size_t t = 0; t < result->analysis.test_count; t++) {
+        undecided |= result->analysis.tests[t].verdict_counts[RELQ_UNDECIDED];
+        for (int r = 0; r < RELQ_REASON_COUNT; r++)
+            reasons[r] |= result->analysis.tests[t].reason_counts[r];
+    }
+    fputc('\n', out->stream);
+    page_paragraph(out, "",
+                   "The verdicts describe the Q tables: an error that all the runs share passes as "
+                   "truth, and losses that add up over steps are not checked. analyze has neither "
+                   "limit.");
+    if (undecided)
+        page_paragraph(out, "", "To decide more contexts, give %s%s%s.",
+                       result->source.learned ? "more --runs or --trials" : "more runs",
+                       reasons[RELQ_REASON_NEAR_TIE] ? ", or a larger --tolerance" : "",
+                       reasons[RELQ_REASON_UNTRIED]
+                           ? ", or --untried unavailable if the missing actions cannot be taken"
+                           : "");
+}
+
+relq_status relq_report_qtest_text(const relq_qtest *result, const relq_text_settings *settings,
+                                   FILE *stream, relq_error *error)
+{
+    return text_of_verdicts(&result->analysis, (text_frame){print_heading, print_advice, result},
+                            settings, stream, error);
+}
+
+relq_status qtest_json(const relq_qtest *result, json_t **root, relq_error *error)
+{
+    const relq_analysis_settings *own = &result->analysis.settings;
+    json_t *analysis;
+    TRY(analysis_json(&result->analysis, &analysis, error));
+    *root =
+        qsource_json(&result->source,
+                     json_pack("{so so ss}", "tolerance", as_number(own->tolerance), "confidence",
+                               as_number(own->confidence), "untried", untried_word(own->untried)));
+    static const char *const shared[] = {"tests", "scarcity", "needs"};
+    for (size_t k = 0; k < sizeof shared / sizeof *shared; k++)
+        *root = with_key(*root, shared[k], json_incref(json_object_get(analysis, shared[k])));
+    json_decref(analysis);
+    return RELQ_OK;
+}
+
+relq_status relq_report_qtest_json(const relq_qtest *result, FILE *stream, relq_error *error)
+{
+    json_t *root;
+    TRY(qtest_json(result, &root, error));
+    return write_json(root, stream, error);
+}
