@@ -58,7 +58,7 @@ embed(table_kernel_source kernels records.h lanes_opencl.h lanes.h arguments.h r
       table_records.h table_arguments.h nrl.h qlearn.cl vrl.cl)
 embed(page_styles host/report/page styles.css)
 embed(page_script host/report/page dom.js charts.js map_model.js map_canvas.js map.js analysis.js
-      curves.js reduction.js transfer.js main.js)
+      curves.js reduction.js transfer.js qtables.js main.js)
 
 file(GLOB library_sources CONFIGURE_DEPENDS host/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/host/(cli/[^/]*|mpi/[^/]*|device/cpu_kernels.c)$")

@@ -2,7 +2,7 @@
 #include "console.h"
 #include "qsource.h"
 
-enum { CLUSTERS, JSON };
+enum { CLUSTERS, JSON, HTML };
 
 typedef struct {
     qsource source;
@@ -42,6 +42,7 @@ static option_group nrl_options(nrl_job *job)
             {"clusters", "FILE", "each state's cluster and values in the first run, as CSV",
              .text = &items[CLUSTERS].path},
             {"json", "FILE", "the settings and the measures", .text = &items[JSON].path},
+            {"html", "FILE", "a page with the measures as curves", .text = &items[HTML].path},
         }};
 }
 
@@ -56,6 +57,12 @@ static relq_status write_clusters(const void *job, FILE *stream, relq_error *err
     return relq_report_nrl_clusters(((const nrl_job *)job)->result, stream, error);
 }
 
+static relq_status write_html(const void *result, FILE *stream, relq_error *error)
+{
+    const nrl_job *job = result;
+    return relq_report_nrl_html(job->result, &job->source.html, stream, error);
+}
+
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_nrl_json(((const nrl_job *)job)->result, stream, error);
@@ -66,7 +73,8 @@ void command_nrl(int argc, const char **argv)
     nrl_job job = {
         .settings = relq_nrl_defaults(),
         .source.outputs = {.items = {[CLUSTERS] = {"--clusters", .write = write_clusters},
-                                     [JSON] = {"--json", .write = write_json}},
+                                     [JSON] = {"--json", .write = write_json},
+                                     [HTML] = {"--html", .write = write_html}},
                            .write_text = write_text}};
     qsource *source = &job.source;
     command_line line = {"SOURCE", about, examples, .groups = {nrl_options(&job)}};

@@ -40,6 +40,7 @@ void qsource_read_options(qsource *source, relq_learning *learning, const char *
     line->groups[2] = environment_options(&source->choice);
     line->groups[3] = reading_options(&source->reading);
     options_read(line, argc, argv);
+    source->html = (relq_html_settings){line->operand, argv, (size_t)argc, &source->text};
     source->gamma_given = !isnan(learning->gamma);
 }
 

@@ -4,7 +4,7 @@
 
 #include "environments.h"
 #include "outputs.h"
-#include "relq/qtables.h"
+#include "relq/html.h"
 
 typedef struct {
     environment_choice choice;
@@ -14,6 +14,7 @@ typedef struct {
     bool gamma_given;
     output_set outputs;
     relq_text_settings text;
+    relq_html_settings html;
 
     relq_device *device;
     relq_qtable *table;

@@ -2,7 +2,7 @@
 #include "console.h"
 #include "qsource.h"
 
-enum { CONTEXTS, Q_VALUES, JSON };
+enum { CONTEXTS, Q_VALUES, JSON, HTML };
 
 typedef struct {
     qsource source;
@@ -39,6 +39,8 @@ static option_group qtest_options(qtest_job *job)
             {"q-values", "FILE", "Q's mean and spread over the runs, as CSV",
              .text = &items[Q_VALUES].path},
             {"json", "FILE", "the settings and the summary", .text = &items[JSON].path},
+            {"html", "FILE", "a page with the answer and maps to explore",
+             .text = &items[HTML].path},
         }};
 }
 
@@ -65,6 +67,12 @@ static relq_status write_q_values(const void *job, FILE *stream, relq_error *err
     return relq_report_q_values(analysis, console_progress_for(stream), stream, error);
 }
 
+static relq_status write_html(const void *result, FILE *stream, relq_error *error)
+{
+    const qtest_job *job = result;
+    return relq_report_qtest_html(job->result, &job->source.html, stream, error);
+}
+
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_qtest_json(result_of(job), stream, error);
@@ -86,7 +94,8 @@ void command_qtest(int argc, const char **argv)
         .settings = relq_qtest_defaults(),
         .source.outputs = {.items = {[CONTEXTS] = {"--contexts", .write = write_contexts},
                                      [Q_VALUES] = {"--q-values", .write = write_q_values},
-                                     [JSON] = {"--json", .write = write_json}},
+                                     [JSON] = {"--json", .write = write_json},
+                                     [HTML] = {"--html", .write = write_html}},
                            .write_text = write_text}};
     command_line line = {"SOURCE", about, examples, .groups = {qtest_options(&job)}};
     qsource_read_options(&job.source, &job.settings.learning, "independent runs (30)", &line, argc,

@@ -2,7 +2,7 @@
 #include "console.h"
 #include "qsource.h"
 
-enum { BY_RUN, JSON };
+enum { BY_RUN, JSON, HTML };
 
 typedef struct {
     qsource source;
@@ -36,6 +36,7 @@ static option_group vrl_options(vrl_job *job)
              .small = &job->settings.every, .least = 1, .given = &job->source.learning_given},
             {"by-run", "FILE", "each run's relevances, as CSV", .text = &items[BY_RUN].path},
             {"json", "FILE", "the settings, the ranking and its course", .text = &items[JSON].path},
+            {"html", "FILE", "a page with the ranking and its course", .text = &items[HTML].path},
         }};
 }
 
@@ -48,6 +49,12 @@ static relq_status write_text(const void *result, FILE *stream, relq_error *erro
 static relq_status write_runs(const void *job, FILE *stream, relq_error *error)
 {
     return relq_report_vrl_runs(((const vrl_job *)job)->result, stream, error);
+}
+
+static relq_status write_html(const void *result, FILE *stream, relq_error *error)
+{
+    const vrl_job *job = result;
+    return relq_report_vrl_html(job->result, &job->source.html, stream, error);
 }
 
 static relq_status write_json(const void *job, FILE *stream, relq_error *error)
@@ -77,7 +84,8 @@ void command_vrl(int argc, const char **argv)
 {
     vrl_job job = {.settings = relq_vrl_defaults(),
                    .source.outputs = {.items = {[BY_RUN] = {"--by-run", .write = write_runs},
-                                                [JSON] = {"--json", .write = write_json}},
+                                                [JSON] = {"--json", .write = write_json},
+                                                [HTML] = {"--html", .write = write_html}},
                                       .write_text = write_text}};
     command_line line = {"SOURCE", about, examples, .groups = {vrl_options(&job)}};
     qsource_read_options(&job.source, &job.settings.learning, "independent runs (100)", &line, argc,

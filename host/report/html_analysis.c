@@ -15,7 +15,6 @@
 enum {
     MAX_MAPS = 32,
     MAP_BUDGET = 720000, /* numbers in all the maps: about 2 MB */
-    UNWRAPPED = 400,
     VISIT_BINS = 64
 };
 
@@ -34,7 +33,7 @@ static relq_status untested_part(const html_subject *subject, FILE *stream, relq
     const relq_analysis *analysis = subject->result;
     relq_scarcity scarcity;
     TRY(scarcity_find(analysis->counts, analysis->tests, analysis->test_count, &scarcity, error));
-    page out = {.stream = stream, .width = UNWRAPPED};
+    page out = {.stream = stream, .width = HTML_UNWRAPPED};
     data_print_scarcity(&out, analysis->counts, &scarcity);
     summary_print_untestable(&out, analysis, scarcity.cause != RELQ_SCARCE_NOT);
     return RELQ_OK;
@@ -43,7 +42,7 @@ static relq_status untested_part(const html_subject *subject, FILE *stream, relq
 static relq_status advice_part(const html_subject *subject, FILE *stream, relq_error *error)
 {
     (void)error;
-    summary_print_advice(&(page){.stream = stream, .width = UNWRAPPED}, subject->result);
+    summary_print_advice(&(page){.stream = stream, .width = HTML_UNWRAPPED}, subject->result);
     return RELQ_OK;
 }
 
@@ -110,30 +109,29 @@ static json_t *words_json(void)
     return json_pack("{so so}", "verdicts", verdicts, "reasons", reasons);
 }
 
-static relq_status gather(const html_subject *subject, arena *owner, json_t **figures,
-                          relq_error *error)
+relq_status html_verdict_figures(const html_subject *subject, json_t **figures, relq_error *error)
 {
-    const relq_analysis *analysis = subject->result;
+    arena owner = {0};
     view chosen;
-    TRY(view_choose(&chosen, owner, analysis, subject->view, error));
-    relq_coverage coverage;
-    TRY(relq_counts_coverage(analysis->counts, &coverage, error));
-    json_t *untested = NULL, *advice = NULL;
-    TRY(html_capture(untested_part, subject, &untested, error));
-    relq_status status = html_capture(advice_part, subject, &advice, error);
-    *figures =
-        json_pack("{so so so so so so}", "untested", untested, "advice", advice, "words",
-                  words_json(), "coverage", coverage_json(analysis->counts, &coverage), "visits",
-                  visits_json(analysis), "maps", maps_json(owner, analysis, &chosen));
+    relq_status status = view_choose(&chosen, &owner, subject->result, subject->view, error);
+    if (status == RELQ_OK) {
+        *figures = json_pack("{so so}", "words", words_json(), "maps",
+                             maps_json(&owner, subject->result, &chosen));
+        status = html_add_text(figures, "untested", untested_part, subject, error);
+    }
+    arena_free(&owner);
     return status;
 }
 
 relq_status html_analysis_figures(const html_subject *subject, json_t **figures, relq_error *error)
 {
-    arena owner = {0};
-    relq_status status = gather(subject, &owner, figures, error);
-    arena_free(&owner);
-    return status;
+    const relq_analysis *analysis = subject->result;
+    relq_coverage coverage;
+    TRY(relq_counts_coverage(analysis->counts, &coverage, error));
+    TRY(html_verdict_figures(subject, figures, error));
+    *figures = with_key(*figures, "coverage", coverage_json(analysis->counts, &coverage));
+    *figures = with_key(*figures, "visits", visits_json(analysis));
+    return html_add_text(figures, "advice", advice_part, subject, error);
 }
 
 relq_status relq_report_html(const relq_analysis *analysis, const relq_html_settings *settings,

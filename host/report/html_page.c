@@ -21,8 +21,8 @@ json_t *html_label(const char *text)
     return json_string(phrase_fit(text, MAX_LABEL_WIDTH).text);
 }
 
-relq_status html_capture(html_part *part, const html_subject *subject, json_t **text,
-                         relq_error *error)
+static relq_status capture(html_part *part, const html_subject *subject, json_t **text,
+                           relq_error *error)
 {
     char *bytes = NULL;
     size_t size = 0;
@@ -33,6 +33,15 @@ relq_status html_capture(html_part *part, const html_subject *subject, json_t **
     *text = fclose(stream) == 0 && status == RELQ_OK ? json_stringn(bytes, size) : NULL;
     free(bytes);
     return status == RELQ_OK && !*text ? FAIL_MEMORY(error) : status;
+}
+
+relq_status html_add_text(json_t **figures, const char *key, html_part *part,
+                          const html_subject *subject, relq_error *error)
+{
+    json_t *text = NULL;
+    TRY(capture(part, subject, &text, error));
+    *figures = with_key(*figures, key, text);
+    return RELQ_OK;
 }
 
 /* Only "<" can end an element early, and only "&" can start an entity. */
@@ -54,13 +63,13 @@ static void write_data(const char *id, const char *json, FILE *stream)
     fputs("</script>\n", stream);
 }
 
-/* Takes over `figures`. NULL when out of memory. */
+/* NULL when out of memory. */
 static char *dump_page(const html_kind *kind, const relq_html_settings *settings, json_t *figures)
 {
     json_t *command = json_array();
     for (size_t w = 0; w < settings->command_count; w++)
         command = with_item(command, as_text(settings->command[w]));
-    json_t *root = json_pack("{ss so so so}", "kind", kind->name, "title",
+    json_t *root = json_pack("{ss so so sO}", "kind", kind->name, "title",
                              html_label(settings->title ? settings->title : ""), "command", command,
                              "figures", figures);
     char *dump = json_dumps(root, JSON_COMPACT | JSON_REAL_PRECISION(FIGURE_DIGITS));
@@ -94,9 +103,9 @@ relq_status html_write(const html_kind *kind, const void *result,
     json_t *text = NULL, *summary = NULL, *figures = json_null();
     char *data = NULL;
     page locale = page_open(NULL, 0);
-    relq_status status = html_capture(kind->text, &subject, &text, error);
+    relq_status status = capture(kind->text, &subject, &text, error);
     if (status == RELQ_OK)
-        status = html_capture(kind->json, &subject, &summary, error);
+        status = capture(kind->json, &subject, &summary, error);
     if (status == RELQ_OK && kind->figures)
         status = kind->figures(&subject, &figures, error);
     if (status == RELQ_OK) {
@@ -107,6 +116,7 @@ relq_status html_write(const html_kind *kind, const void *result,
     }
     page_close(&locale);
     free(data);
+    json_decref(figures);
     json_decref(text);
     json_decref(summary);
     return status;

@@ -24,9 +24,12 @@ typedef struct {
 relq_status html_write(const html_kind *kind, const void *result,
                        const relq_html_settings *settings, FILE *stream, relq_error *error);
 
-/* What `part` writes, as a JSON string. */
-relq_status html_capture(html_part *part, const html_subject *subject, json_t **text,
-                         relq_error *error);
+/* A width for text that the browser will wrap. */
+enum { HTML_UNWRAPPED = 400 };
+
+/* Adds what `part` writes to the figures, as a string. */
+relq_status html_add_text(json_t **figures, const char *key, html_part *part,
+                          const html_subject *subject, relq_error *error);
 
 /* A user's text, made printable and short. For use within `figures`. */
 json_t *html_label(const char *text);

@@ -21,7 +21,13 @@ static relq_status figures_part(const html_subject *subject, json_t **figures, r
     json_t *outcomes = json_array();
     for (size_t c = 0; c < reduction->candidate_count; c++)
         outcomes = with_item(outcomes, json_string(drop_meaning(reduction->candidates[c].drop)));
-    *figures = with_key(*figures, "outcomes", outcomes);
+    json_t *left_out = json_array();
+    for (size_t r = 0; r < reduction->rule_count; r++) {
+        const relq_finding *rule = &reduction->rules[r];
+        left_out =
+            with_item(left_out, json_string(rule->in_policy ? "" : left_out_words(rule->joint)));
+    }
+    *figures = with_key(with_key(*figures, "outcomes", outcomes), "left_out", left_out);
     return RELQ_OK;
 }
 

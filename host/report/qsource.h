@@ -19,6 +19,12 @@ static inline bool checkpoint_is_printed(uint32_t checkpoint, uint32_t count)
     return (count - 1 - checkpoint) % ((count + 11) / 12) == 0;
 }
 
+/* Whether a relevance cannot be told from the noise of learning. */
+bool vrl_is_noise(const relq_vrl *result, const relq_relevance *variable);
+
+/* The limits of the verdicts, and what would decide more. `subject` is a relq_qtest. */
+void qtest_print_advice(const page *out, const void *subject);
+
 json_t *spread_json(relq_spread spread);
 
 /* The keys that every summary has. `settings` holds the method's own, and gets the learning's. */

@@ -14,7 +14,7 @@ static void print_heading(const page *out, const void *subject)
                    settings->tolerance, untried_word(settings->untried), settings->confidence);
 }
 
-static void print_advice(const page *out, const void *subject)
+void qtest_print_advice(const page *out, const void *subject)
 {
     const relq_qtest *result = subject;
     uint32_t reasons[RELQ_REASON_COUNT] = {0}, undecided = 0;
@@ -40,8 +40,9 @@ static void print_advice(const page *out, const void *subject)
 relq_status relq_report_qtest_text(const relq_qtest *result, const relq_text_settings *settings,
                                    FILE *stream, relq_error *error)
 {
-    return text_of_verdicts(&result->analysis, (text_frame){print_heading, print_advice, result},
-                            settings, stream, error);
+    return text_of_verdicts(&result->analysis,
+                            (text_frame){print_heading, qtest_print_advice, result}, settings,
+                            stream, error);
 }
 
 relq_status qtest_json(const relq_qtest *result, json_t **root, relq_error *error)

@@ -53,20 +53,6 @@ static void print_droppable(const page *out, const relq_reduction *reduction)
     }
 }
 
-static const char *left_out_words(relq_drop joint)
-{
-    switch (joint) {
-    case RELQ_KEEP_RELEVANT:
-        return "it would merge states that need different actions";
-    case RELQ_KEEP_UNPROVEN:
-        return "too little data supports it";
-    case RELQ_KEEP_COSTLY:
-        return "it may cost more than the max loss";
-    default:
-        return "it merges no more states";
-    }
-}
-
 static void print_rule(const page *out, const relq_finding *finding, size_t number)
 {
     static const char indent[] = "    ";

@@ -22,12 +22,16 @@ static uint32_t list_ranked(const relq_vrl *result, uint32_t ranked[MAX_RANKED])
     return count;
 }
 
+bool vrl_is_noise(const relq_vrl *result, const relq_relevance *variable)
+{
+    return variable->relevance.mean <= NEAR_FLOOR * result->noise_floor;
+}
+
 static const char *remark(const relq_vrl *result, const relq_relevance *variable)
 {
     if (variable->determined)
         return "  determined by the other variables";
-    return variable->relevance.mean <= NEAR_FLOOR * result->noise_floor ? "  no more than noise"
-                                                                        : "";
+    return vrl_is_noise(result, variable) ? "  no more than noise" : "";
 }
 
 static void print_ranking(const page *out, const relq_vrl *result, const uint32_t *ranked,

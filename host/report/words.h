@@ -60,6 +60,20 @@ static inline const char *drop_meaning(relq_drop drop)
     return reasons[drop];
 }
 
+static inline const char *left_out_words(relq_drop joint)
+{
+    switch (joint) {
+    case RELQ_KEEP_RELEVANT:
+        return "it would merge states that need different actions";
+    case RELQ_KEEP_UNPROVEN:
+        return "too little data supports it";
+    case RELQ_KEEP_COSTLY:
+        return "it may cost more than the max loss";
+    default:
+        return "it merges no more states";
+    }
+}
+
 static inline const char *prior_word(relq_prior prior)
 {
     return prior == RELQ_PRIOR_OBSERVED ? "observed" : "auto";

@@ -3,6 +3,7 @@
 #define RELQ_HTML_H
 
 #include "relq/abstract.h"
+#include "relq/qtables.h"
 #include "relq/report.h"
 #include "relq/transfer.h"
 
@@ -29,5 +30,20 @@ RELQ_API relq_status relq_report_reduction_html(const relq_reduction *reduction,
 RELQ_API relq_status relq_report_transfer_html(const relq_transfer_result *result,
                                                const relq_html_settings *settings, FILE *stream,
                                                relq_error *error);
+
+/* The ranking and its course. */
+RELQ_API relq_status relq_report_vrl_html(const relq_vrl *result,
+                                          const relq_html_settings *settings, FILE *stream,
+                                          relq_error *error);
+
+/* The measures beside plain Q-learning's, and the values that each learned. */
+RELQ_API relq_status relq_report_nrl_html(const relq_nrl *result,
+                                          const relq_html_settings *settings, FILE *stream,
+                                          relq_error *error);
+
+/* The answer and the maps, as for an analysis. */
+RELQ_API relq_status relq_report_qtest_html(const relq_qtest *result,
+                                            const relq_html_settings *settings, FILE *stream,
+                                            relq_error *error);
 
 #endif

@@ -84,6 +84,12 @@ class Page(unittest.TestCase):
             [box.left + x, box.top + y, [...copy.getImageData(0, 0, 1, 1).data]];
         }}""")
 
+    def assert_readout(self, expected, within="main"):
+        """The values under the curves, which have three digits."""
+        shown = self.browser.texts(f"{within} .curves .legend b")
+        for text, value in zip(shown, expected, strict=True):
+            self.assertAlmostEqual(float(text), value, delta=0.005 * abs(value))
+
     def test_the_answer_comes_first(self):
         self.awkward("analyze")
         self.assertEqual(self.browser.text("h1"), f"{IGNORED} can be ignored in 11 of 18 contexts.")
@@ -221,9 +227,66 @@ class Page(unittest.TestCase):
         first = {row["learner"]: float(row["loss"]) for row in reversed(rows)}
         self.browser.value("document.querySelector('.curves').scrollIntoView()")
         self.browser.tap(30, self.browser.value(TOP_OF_CURVES) + 100)
-        shown = [float(text) for text in self.browser.texts(".curves .legend b")]
-        for value, expected in zip(shown, (first["plain"], first["abstract"], 2), strict=True):
-            self.assertAlmostEqual(value / expected, 1, delta=0.005)
+        self.assert_readout([first["plain"], first["abstract"], 2])
+
+    def write_q_table(self, runs, q):
+        """Of x and NAME, with two values each. `q` takes the run, those two and the action."""
+        with (self.folder / "q.csv").open("w", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(["run", "x", NAME, "action", "q"])
+            keys = itertools.product(range(runs), range(2), (SCRIPT, CLOSE), range(2))
+            table.writerows([*key, q(*key)] for key in keys)
+        return "q.csv"
+
+    def test_vrl_of_a_table(self):
+        path = self.write_q_table(1, lambda run, x, label, action: 4 * x + (label == CLOSE))
+        summary = self.run_page("vrl", path, width=390)
+        self.assertEqual(self.browser.text("h1"), f"Q varies least along {NAME}.")
+        self.assertEqual(self.browser.texts(".bars .name"), ["x", NAME])
+        self.assertIn(f"x{summary['relevance']['x']:.3g}", self.browser.text(".bars"))
+        widths = self.browser.value(
+            "[...document.querySelectorAll('.bars i')].map(bar => bar.getBoundingClientRect().width)"
+        )
+        self.assertAlmostEqual(widths[0] / widths[1], 16, delta=0.1)
+        self.assertEqual(self.browser.texts(".curves, img"), [])
+
+    def test_vrl_in_an_environment(self):
+        words = ["vrl", "gridworld", "--goal", "line", "--extra", "random", "--runs", "20"]
+        summary = self.run_page(*words)
+        self.assertIn("z", self.browser.texts("h1 .name"))
+        self.assertNotIn("x", self.browser.texts("h1 .name"))
+        self.browser.value("document.querySelector('.curves').focus()")
+        self.browser.press("ArrowLeft")
+        at = summary["course"][-2]
+        self.assertIn(f"trial {at['trial']}:", self.browser.text(".curves .legend"))
+        names = sorted(summary["relevance"], key=summary["relevance"].get, reverse=True)
+        self.assert_readout([*(at["relevance"][name]["mean"] for name in names), at["noise_floor"]])
+
+    def test_nrl(self):
+        for runs, width in (("1", 390), ("20", 1280)):
+            summary = self.run_page("nrl", "gridworld", "--runs", runs, width=width)
+            self.assertEqual("no interval" in self.browser.text("h1"), runs == "1")
+        self.assertIn(self.browser.text("h1").rstrip("."), " ".join(self.printed.split()))
+        last = summary["course"][-1]
+        measures = ("variance", "error", "overlap", "clusters")
+        self.assert_readout(
+            [last[kind][measure]["mean"] for measure in measures for kind in ("plain", "nrl")],
+            ".halves",
+        )
+
+    def test_qtest(self):
+        def q(run, x, label, action):
+            best = int(x == 1 and label == CLOSE)
+            return (action == best) * (1 + run / 100)
+
+        self.run_page("qtest", self.write_q_table(12, q), "--ignore", NAME, width=390)
+        self.assertEqual(self.browser.text("h1"), f"{NAME} can be ignored in 1 of 2 contexts.")
+        self.assertIn("It matters in 1 context.", self.browser.text(".lead"))
+        self.assertIn("What 12 runs can tell", self.browser.texts("h2"))
+        self.assertIn("all the runs share", " ".join(self.browser.texts("section p")))
+        self.browser.value("document.querySelector('.grid').focus()")
+        self.browser.press("ArrowDown")
+        self.assertIn(f"1 with {NAME}={CLOSE}", self.browser.text(".tip"))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // The page of `analyze`: the answer, the maps, and how well the data covers the states.
 /* global html, number, count, figure, percent, listed, named, section, note, facts, choice, stack,
    histogram, badge, readMap, findSplit, MapView, VERDICT_ORDER */
-/* exported analysisPage */
+/* exported prose, verdictParts, analysisPage */
 
 const MAX_TEST_ROWS = 64;
 
@@ -126,20 +126,25 @@ function prose(lines) {
   });
 }
 
-function analysisPage(summary, figures) {
+// The page of any result that has verdicts.
+function verdictParts(summary, figures) {
   const entries = figures.maps.map((stored) => {
     const [map, test] = [readMap(stored), summary.tests[stored.test]];
     return { map, test, split: map.held === test.contexts && findSplit(map) };
   });
-  const [adviceTitle, ...advice] = figures.advice.trim().split("\n");
   return {
     ...analysisAnswer(summary.tests, entries[0]),
     hint: "A context is one value of all the other variables. A variable can be ignored there " +
       `if one action is best, within a tolerance of ${figure(summary.settings.tolerance)}, ` +
       "whatever its value.",
     sections: [entries.length > 0 && mapSections(summary.tests, entries, figures.words),
-      figures.untested && section("What could not be tested", prose(figures.untested.split("\n"))),
-      adviceTitle && section(adviceTitle, prose(advice)),
-      coverageSection(summary, figures)],
+      figures.untested && section("What could not be tested", prose(figures.untested.split("\n")))],
   };
+}
+
+function analysisPage(summary, figures) {
+  const parts = verdictParts(summary, figures);
+  const [adviceTitle, ...advice] = figures.advice.trim().split("\n");
+  return { ...parts, sections: [parts.sections, adviceTitle && section(adviceTitle, prose(advice)),
+    coverageSection(summary, figures)] };
 }

@@ -103,7 +103,7 @@ function curves(given, options) {
     pointermove: follow, click: follow }, picture, readout);
   whenResized(node, () => {
     const width = node.clientWidth;
-    x = makeScale(stops, CHART.left, width - CHART.right, Math.max(2, width / 90),
+    x = makeScale(stops, CHART.left, width - CHART.right, Math.max(2, width / 70),
       Boolean(options.logarithmicX) && stops[0] > 0);
     const y = makeScale(heights, CHART.height - CHART.bottom, CHART.top, 6, logarithmic);
     picture.replaceChildren(svg("g", {}, drawAxes(x, y, width, { ...options, yLabel }), guide,

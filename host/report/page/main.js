@@ -1,8 +1,10 @@
 // The frame around every command's page: the answer on top, the settings below.
-/* global html, figure, section, note, facts, analysisPage, reductionPage, transferPage */
+/* global html, figure, section, note, facts, analysisPage, reductionPage, transferPage, vrlPage,
+   nrlPage, qtestPage */
 
 // Each takes the JSON report and the figures, and gives a headline, a lead, a hint and sections.
-const PAGES = { analysis: analysisPage, reduction: reductionPage, transfer: transferPage };
+const PAGES = { analysis: analysisPage, reduction: reductionPage, transfer: transferPage,
+  vrl: vrlPage, nrl: nrlPage, qtest: qtestPage };
 
 // A seed may be too long for a JavaScript number, so it is read as text.
 function readJson(id) {
@@ -19,7 +21,8 @@ function settingsSection({ settings, device, solver, version }, command) {
     .map(([name, value]) => [name.replace(/_/g, " "), String(value)]);
   return section("To reproduce this",
     command.length > 0 && html("pre", { id: "command", tabindex: 0 },
-      ["relq-gpu", ...command].map(shellWord).join(" ")),
+      ["relq-gpu", ...command].map((word, w) =>
+        [w > 0 && " ", html("span", {}, shellWord(word))])),
     note("The settings in force, defaults included:"),
     facts([...inForce, ["version", version], device && ["device", device.name],
       solver && ["error in Q, at most", figure(solver.error)]]));

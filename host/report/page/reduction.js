@@ -1,16 +1,16 @@
 // The page of `abstract`: the rules, what can go everywhere, and what the reduced policy costs.
 /* global html, number, count, figure, percent, listed, named, section, note, facts, table,
    histogram, badge, analysisPage, VERDICT_ORDER */
-/* exported reductionPage */
+/* exported intervalInWords, reductionPage */
 
 // A policy that never ends loses infinitely much, which JSON writes as null.
 function intervalInWords({ mean, low, high }) {
   const [middle, from, to] = [mean, low, high].map((end) =>
     (end === null ? "unbounded" : figure(end)));
-  return low === high ? middle : `${middle} (${from} to ${to})`;
+  return from === to ? middle : `${middle} (${from} to ${to})`;
 }
 
-function ruleItem({ text, coverage, cost }, place, words) {
+function ruleItem({ text, coverage, cost }, place, { words, left_out: reasons }) {
   return html("li", { value: place }, html("b", {}, text),
     facts([["of the states", percent(coverage.state_share, 1)],
       ["of the visits", percent(coverage.visit_share, 1)],
@@ -18,16 +18,18 @@ function ruleItem({ text, coverage, cost }, place, words) {
     html("div", { class: "legend" }, VERDICT_ORDER.map((verdict) => {
       const { word } = words.verdicts[verdict];
       return coverage[word] > 0 && badge(words, verdict, `${number(coverage[word])} ${word}`);
-    })));
+    })),
+    2 * coverage.undecided > coverage.contexts &&
+      note("Mostly undecided: it may fail in states that were seldom visited."),
+    reasons[place - 1] && note(`After the rules before it, ${reasons[place - 1]}.`));
 }
 
-function rulesSection(rules, words) {
+function rulesSection(rules, figures) {
   const list = (used) => html("ol", { class: "rules" },
-    rules.map((rule, r) => rule.in_policy === used && ruleItem(rule, r + 1, words)));
+    rules.map((rule, r) => rule.in_policy === used && ruleItem(rule, r + 1, figures)));
   const spare = rules.filter((rule) => !rule.in_policy).length;
   return section("Rules", list(true), spare > 0 && html("details", {},
-    html("summary", {}, `${count(spare, "more rule")}, not in the policy`),
-    note("Each stands alone, but clashes with the rules before it or adds nothing."), list(false)));
+    html("summary", {}, `${count(spare, "more rule")}, not in the policy`), list(false)));
 }
 
 function outcomesSection({ candidates, droppable }, outcomes) {
@@ -38,7 +40,7 @@ function outcomesSection({ candidates, droppable }, outcomes) {
     "and")])));
 }
 
-function policySection({ policy, data, settings }) {
+function policySection({ policy, data, settings, solver }) {
   const policies = [["full state", data.decision_states, policy.full],
     ["reduced", policy.rows, policy.reduced]];
   return section("The reduced policy", html("div", { class: "halves" },
@@ -49,7 +51,10 @@ function policySection({ policy, data, settings }) {
   note(policy.starts === "recorded" ? "Values are from the start states. "
     : "No starts are recorded, so values are from all the states. ",
   !data.known_model && `Brackets hold ${figure(100 * settings.confidence)}% credible intervals ` +
-    `over ${count(policy.samples, "freshly sampled MDP")}.`));
+    `over ${count(policy.samples, "freshly sampled MDP")}.`),
+  policy.full.loss.mean > settings.tolerance + solver.error && html("p", { class: "warning" },
+    "The data leaves the best actions in doubt. It also chose them, so the true values may lie " +
+    "well below these."));
 }
 
 function reductionPage(summary, figures) {
@@ -64,14 +69,14 @@ function reductionPage(summary, figures) {
     : `${count(rules.length, "rule")} to ignore variables by.`;
   return {
     headline,
-    lead: [`With ${count(rules.filter((rule) => rule.in_policy).length, "rule")}, ` +
+    lead: [first && `With ${count(rules.filter((rule) => rule.in_policy).length, "rule")}, ` +
       `the reduced policy has ${count(policy.rows, "row")} for ` +
       `${count(summary.data.decision_states, "state")}, and loses ` +
       `${intervalInWords(policy.reduced.excess)} more value than the full-state policy. `,
     !summary.search_complete && "The search was cut short, so more may be droppable."],
     hint: analysis.hint,
     sections: [
-      first && rulesSection(rules, figures.words), policySection(summary),
+      first && rulesSection(rules, figures), policySection(summary),
       outcomesSection(summary, figures.outcomes), analysis.sections],
   };
 }
