@@ -8,7 +8,7 @@ import pytest
 
 import relq
 from relq._library import ffi
-from relq._options import PosteriorOptions, ReadOptions
+from relq._options import LearningOptions, PosteriorOptions, ReadOptions
 
 QUICK = {"samples": 64, "device": "cpu", "gamma": 0.9}
 
@@ -110,7 +110,11 @@ def test_options_take_python_values_or_the_commands_words(corridor):
 
 @pytest.mark.parametrize(
     ("options", "struct"),
-    [(ReadOptions, "relq_read_settings"), (PosteriorOptions, "relq_analysis_settings")],
+    [
+        (ReadOptions, "relq_read_settings"),
+        (PosteriorOptions, "relq_analysis_settings"),
+        (LearningOptions, "relq_learning"),
+    ],
 )
 def test_every_setting_of_the_library_is_an_option(options, struct):
     plumbing = {"progress", "warn", "warn_user", "ranks", "ignore_count"}

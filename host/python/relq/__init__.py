@@ -20,6 +20,7 @@ from ._library import (
     decoded,
     lib,
 )
+from ._qtables import Relevance, qtest, vrl
 from ._reduction import Reduction, abstract
 
 __version__ = decoded(lib.relq_version())
@@ -32,6 +33,7 @@ __all__ = [
     "FileError",
     "NoMemoryError",
     "Reduction",
+    "Relevance",
     "RelqError",
     "RelqWarning",
     "SettingError",
@@ -40,4 +42,6 @@ __all__ = [
     "collect",
     "devices",
     "model",
+    "qtest",
+    "vrl",
 ]

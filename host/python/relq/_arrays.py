@@ -1,11 +1,11 @@
-"""Offline-RL arrays and Minari's episodes, laid out as tables."""
+"""Offline-RL arrays, Minari's episodes and Q arrays, laid out as tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._library import DataError, SettingError
 
@@ -42,14 +42,16 @@ def variables_of(observations: object, name: str = "") -> Columns:
     return {key: x for own, part in parts.items() for key, x in variables_of(part, own).items()}
 
 
-def renamed(variables: Columns, names: Sequence[str] | None) -> Columns:
+def renamed(
+    variables: Columns, names: Sequence[str] | None, taken: Iterable[str] = ("episode",)
+) -> Columns:
     given = list(variables) if names is None else [names] if isinstance(names, str) else list(names)
     if len(set(given)) != len(given) or len(given) != len(variables):
         raise SettingError(
             f"`names` needs a name of its own for each of {len(variables)} variables; to take one "
             "apart, leave it unnamed and analyze with a `split` such as 'obs=row:4,col:4'"
         )
-    for name in {*_FIELDS, "episode"}.intersection(given):
+    for name in {*_FIELDS, *taken}.intersection(given):
         raise SettingError(f"a variable cannot be called {name!r}; give `names`")
     return dict(zip(given, variables.values(), strict=True))
 
@@ -162,3 +164,28 @@ def as_table(data: object, names: Sequence[str] | None) -> tuple[pd.DataFrame, d
         "the data must be a path, a pandas DataFrame, a dict of arrays or a list of episodes, not "
         f"{type(data).__name__}; for a Gymnasium environment, see relq.collect and relq.model"
     )
+
+
+def is_q_array(data: object) -> bool:
+    runs = data if isinstance(data, list | tuple) and data else [data]
+    return all(isinstance(run, np.ndarray) for run in runs)
+
+
+def q_table(
+    arrays: Array | Sequence[Array], names: Sequence[str] | None, visits: ArrayLike | None
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """From Q[x0, x1, ..., action], or a list of runs. NaN and -inf mask an action."""
+    runs = [arrays] if isinstance(arrays, np.ndarray) else arrays
+    if len({run.shape for run in runs}) > 1 or runs[0].ndim < 2:
+        raise DataError("each Q array needs one shape: an axis a variable, then one of actions")
+    q = np.stack(runs).astype(float)
+    present = q > -np.inf
+    run, *values, action = np.nonzero(present)
+    state = renamed(variables_of(np.stack(values, 1)), names, ("q", "run", "visits"))
+    columns = state | {"run": run, "action": action, "q": q[present]}
+    if visits is not None:
+        counted = np.asarray([visits] if isinstance(arrays, np.ndarray) else visits)
+        if counted.shape != q.shape:
+            raise DataError("`visits` must be shaped like Q")
+        columns["visits"] = counted[present]
+    return pd.DataFrame(columns, copy=False), {"state": list(state)}

@@ -76,10 +76,10 @@ def decoded(text: Pointer) -> str:
     return str(ffi.string(text), errors="replace")
 
 
-_OPTIONS = {"device"} | {
+_OPTIONS = {"device", "simulate"} | {
     name.replace("_", "-")
-    for settings in ("read", "analysis", "text", "vrl")
-    for name, _ in ffi.typeof(f"relq_{settings}_settings").fields
+    for kind in ("read_settings", "analysis_settings", "text_settings", "vrl_settings", "learning")
+    for name, _ in ffi.typeof(f"relq_{kind}").fields
 }
 
 

@@ -5,6 +5,8 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from numpy.typing import ArrayLike
+
 from ._library import Call, Pointer, Progress, SettingError, ffi
 
 Names: TypeAlias = str | Sequence[str]
@@ -67,6 +69,35 @@ class AnalysisOptions(PosteriorOptions, ViewOptions, ReadOptions, RunOptions, to
     pass
 
 
+class LearningOptions(TypedDict, total=False):
+    runs: int
+    trials: int
+    trial_steps: int
+    start_every: int
+    alpha: float
+    epsilon: float
+    gamma: float
+    seed: int
+
+
+class MeasureOptions(TypedDict, total=False):
+    weighted: bool
+    ranks: bool
+    every: int
+
+
+class QtableOptions(LearningOptions, ReadOptions, RunOptions, total=False):
+    visits: ArrayLike
+
+
+class VrlOptions(MeasureOptions, QtableOptions, total=False):
+    simulate: bool
+
+
+class QtestOptions(VerdictOptions, ViewOptions, QtableOptions, total=False):
+    pass
+
+
 class Options:
     """What a function was given. None stands for the default."""
 
@@ -81,8 +112,8 @@ class Options:
     def of(self, group: type) -> dict[str, Any]:
         return {name: value for name, value in self.given.items() if name in group.__annotations__}
 
-    def refuse(self, group: type, reason: str) -> None:
-        for name in self.of(group):
+    def refuse(self, names: Iterable[str], reason: str) -> None:
+        for name in filter(self.given.__contains__, names):
             raise SettingError(f"`{name}` {reason}")
 
     def settings(self, kind: str, defaults: Pointer, group: type) -> Pointer:

@@ -1,0 +1,96 @@
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import relq
+
+CPU = {"device": "cpu"}
+
+
+def variances(q):
+    return [q.var(axis).mean() for axis in range(q.ndim - 1)]
+
+
+def runs_of_q(count):
+    """Action 0 is best where x is 0, and action 1 where it is 1. y changes nothing."""
+    best = np.broadcast_to(np.eye(2)[:, None, :], (2, 3, 2))
+    return list(best + np.random.default_rng(1).normal(0, 0.01, (count, *best.shape)))
+
+
+def test_vrl_of_an_array_is_its_variance_along_each_axis():
+    q = np.random.default_rng(1).normal(size=(4, 3, 5, 2)) + np.arange(3)[:, None, None] * 3
+    result = relq.vrl(q, names=["x", "y", "z"], **CPU)
+    np.testing.assert_allclose(result.relevance["mean"], variances(q), rtol=1e-4)
+    assert result.relevance.place.idxmin() == "y"
+    assert result.course.empty
+
+
+def test_masked_and_unvisited_entries_do_not_count():
+    q = np.random.default_rng(1).normal(size=(4, 3, 2))
+    masked, visits = q.copy(), np.ones(q.shape, int)
+    masked[3], visits[3] = -np.inf, 0
+    for result in (relq.vrl(masked, **CPU), relq.vrl(q, visits=visits, **CPU)):
+        np.testing.assert_allclose(result.relevance["mean"], variances(q[:3]), rtol=1e-4)
+
+
+def test_arrays_a_frame_a_path_and_the_command_agree(command, tmp_path):
+    runs = runs_of_q(12)
+    index = pd.MultiIndex.from_product(
+        map(range, np.shape(runs)), names=["run", "x", "y", "action"]
+    )
+    frame = pd.DataFrame({"q": np.ravel(runs)}, index)
+    frame.to_csv(tmp_path / "q.csv")
+    expected = json.loads(command("vrl", "q.csv", "--device", "cpu", "--json", "-"))["relevance"]
+    contexts = command("qtest", "q.csv", "--contexts", "-").splitlines()
+    for data, options in ((runs, {"names": ["x", "y"]}), (frame, {}), (tmp_path / "q.csv", {})):
+        result = pickle.loads(pickle.dumps(relq.vrl(data, **options, **CPU)))
+        assert result.relevance["mean"].to_dict() == expected
+        np.testing.assert_allclose(
+            result.by_run.relevance, np.ravel([variances(q) for q in runs]), rtol=1e-3
+        )
+        verdicts = relq.qtest(data, **options).contexts.verdict.tolist()
+        assert verdicts == [line.split(",")[-3] for line in contexts[1:]]
+
+
+def test_qtest_finds_the_variable_that_changes_nothing():
+    result = pickle.loads(pickle.dumps(relq.qtest(runs_of_q(20), names=["x", "y"])))
+    assert result.tests[["relevant", "irrelevant"]].to_numpy().tolist() == [[3, 0], [0, 2]]
+    assert result.contexts.query("ignored == 'y'").action.tolist() == [0, 1]
+    np.testing.assert_allclose(result.q_values["mean"], np.mean(runs_of_q(20), 0).ravel())
+    assert "irrelevant" in str(result)
+
+
+def test_transitions_give_their_mean_q_or_are_learned_in(corridor):
+    right = 0.9 ** (3.0 - np.arange(4))
+    left = 0.9 * right[[0, 0, 1, 2]]
+    expected = [(right.var() + left.var()) / 2, 0]
+    mean = relq.vrl(corridor, gamma=0.9, **CPU)
+    learned = relq.vrl(corridor, gamma=0.9, simulate=True, runs=8, trials=3000, epsilon=1, **CPU)
+    for result in (mean, learned):
+        np.testing.assert_allclose(result.relevance["mean"], expected, atol=5e-4)
+    assert learned.course.index[-1] == 3000
+    assert learned.course.iloc[-1].tolist() == learned.relevance["mean"].tolist()
+    contexts = relq.qtest(corridor, gamma=0.9, ignore="lamp", **CPU).contexts
+    assert contexts[["verdict", "action"]].to_numpy().tolist() == [["irrelevant", "right"]] * 4
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "words"),
+    [
+        (np.ones(3), {}, "an axis a variable"),
+        ([np.ones((2, 2)), np.ones((3, 2))], {}, "one shape"),
+        (np.ones((2, 2)), {"visits": np.ones(4)}, "shaped like Q"),
+        (np.ones((2, 2)), {"names": ["run"]}, "cannot be called 'run'"),
+        (np.ones((2, 2)), {"gamma": 0.9}, "`gamma` is for Q-learning"),
+        (np.ones((2, 2)), {"simulate": True}, "already learned"),
+        (np.full((2, 2), np.inf), {}, "row 0"),
+        (None, {"runs": 5}, "needs `simulate`"),
+        (None, {"visits": np.ones(4)}, "is for a Q array"),
+    ],
+)
+def test_what_does_not_apply_is_refused(corridor, data, options, words):
+    with pytest.raises(ValueError, match=words):
+        relq.vrl(corridor if data is None else data, **options, **CPU)
