@@ -1,7 +1,7 @@
 """Runs the manual's examples, each page in order and in a folder of its own.
 
-Fenced `python`, `sh` and `c` blocks are run, and a `text` block holds lines that the block before it
-prints, but for their numbers. An indented line that starts with relq-gpu is run too.
+Fenced `python`, `sh` and `c` blocks are run, and a `text` block holds lines that the block before
+it prints, but for their numbers. An indented line that starts with relq-gpu is run too.
 """
 
 import gzip

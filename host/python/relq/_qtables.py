@@ -42,7 +42,7 @@ class Relevance(Result):
 
     @cached_property
     def course(self) -> pd.DataFrame:
-        """Each variable's mean relevance by trial. It has no rows unless the runs were simulated."""
+        """Each variable's mean relevance by trial. It is empty unless the runs were simulated."""
         course = self.summary["course"]
         return pd.DataFrame(
             [{name: own["mean"] for name, own in point["relevance"].items()} for point in course],
