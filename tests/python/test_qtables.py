@@ -7,11 +7,13 @@ import pytest
 
 import relq
 
+pytestmark = pytest.mark.filterwarnings("ignore:the table has no `visits`")
+
 CPU = {"device": "cpu"}
 
 
 def variances(q):
-    return [q.var(axis).mean() for axis in range(q.ndim - 1)]
+    return [q.var(axis, ddof=1).mean() for axis in range(q.ndim - 1)]
 
 
 def runs_of_q(count):
@@ -66,7 +68,7 @@ def test_qtest_finds_the_variable_that_changes_nothing():
 def test_transitions_give_their_mean_q_or_are_learned_in(corridor):
     right = 0.9 ** (3.0 - np.arange(4))
     left = 0.9 * right[[0, 0, 1, 2]]
-    expected = [(right.var() + left.var()) / 2, 0]
+    expected = [(right.var(ddof=1) + left.var(ddof=1)) / 2, 0]
     mean = relq.vrl(corridor, gamma=0.9, **CPU)
     learned = relq.vrl(corridor, gamma=0.9, simulate=True, runs=8, trials=3000, epsilon=1, **CPU)
     for result in (mean, learned):

@@ -81,7 +81,7 @@ class Browser:
             raise RuntimeError(f"{method}: {message['error']}")
         return dict(message["result"])
 
-    def value(self, script: str) -> Any:  # noqa: ANN401 (whatever JSON holds)
+    def value(self, script: str) -> Any:
         answer = self.call(
             "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
         )
