@@ -38,6 +38,16 @@ def test_masked_and_unvisited_entries_do_not_count():
         np.testing.assert_allclose(result.relevance["mean"], variances(q[:3]), rtol=1e-4)
 
 
+def test_a_dict_of_states_reads_like_the_array():
+    q = np.random.default_rng(1).normal(size=(4, 2, 3))
+    by_state = {(x + 12, bool(ace)): q[x, ace] for x, ace in np.ndindex(4, 2)}
+    visits = {state: [1, 1, 1] for state in by_state if state[0] < 15}
+    result = relq.vrl(by_state, names=["total", "ace"], visits=visits, **CPU)
+    np.testing.assert_allclose(
+        result.relevance["mean"][["total", "ace"]], variances(q[:3]), rtol=1e-4
+    )
+
+
 def test_arrays_a_frame_a_path_and_the_command_agree(command, tmp_path):
     runs = runs_of_q(12)
     index = pd.MultiIndex.from_product(
@@ -83,7 +93,8 @@ def test_transitions_give_their_mean_q_or_are_learned_in(corridor):
     ("data", "options", "words"),
     [
         (np.ones(3), {}, "an axis a variable"),
-        ([np.ones((2, 2)), np.ones((3, 2))], {}, "one shape"),
+        ([np.ones((2, 2)), np.ones((2, 2, 2))], {}, "same variables"),
+        ({(0, 1): 0.5}, {}, "each action"),
         (np.ones((2, 2)), {"visits": np.ones(4)}, "shaped like Q"),
         (np.ones((2, 2)), {"names": ["run"]}, "cannot be called 'run'"),
         (np.ones((2, 2)), {"gamma": 0.9}, "`gamma` is for Q-learning"),

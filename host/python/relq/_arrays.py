@@ -1,11 +1,11 @@
-"""Offline-RL arrays, Minari's episodes and Q arrays, laid out as tables."""
+"""Offline-RL arrays and Minari's episodes, laid out as tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._library import DataError, SettingError
 
@@ -23,6 +23,16 @@ _FIELDS = {
 
 def _part(holder: object, name: str) -> object:
     return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+
+
+def stacked(observations: Sequence[Any]) -> object:
+    """From one entry a step to one array a part."""
+    first = observations[0]
+    if isinstance(first, Mapping):
+        return {key: stacked([entry[key] for entry in observations]) for key in first}
+    if isinstance(first, tuple):
+        return tuple(map(stacked, zip(*observations, strict=True)))
+    return np.asarray(observations)
 
 
 def variables_of(observations: object, name: str = "") -> Columns:
@@ -67,7 +77,10 @@ def one_column(values: object) -> Array:
 def _steps_of(holder: object) -> Columns:
     for needed in ("observations", "actions", "rewards"):
         if _part(holder, needed) is None:
-            raise DataError(f"the arrays have no `{needed}`")
+            raise DataError(
+                f"the data has no `{needed}`. A dict, or each episode of a list, needs "
+                "`observations`, `actions` and `rewards`; give other rows or columns as a DataFrame"
+            )
     return {
         column: one_column(values)
         for column, spellings in _FIELDS.items()
@@ -164,28 +177,3 @@ def as_table(data: object, names: Sequence[str] | None) -> tuple[pd.DataFrame, d
         "the data must be a path, a pandas DataFrame, a dict of arrays or a list of episodes, not "
         f"{type(data).__name__}; for a Gymnasium environment, see relq.collect and relq.model"
     )
-
-
-def is_q_array(data: object) -> bool:
-    runs = data if isinstance(data, list | tuple) and data else [data]
-    return all(isinstance(run, np.ndarray) for run in runs)
-
-
-def q_table(
-    arrays: Array | Sequence[Array], names: Sequence[str] | None, visits: ArrayLike | None
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """From Q[x0, x1, ..., action], or a list of runs. NaN and -inf mask an action."""
-    runs = [arrays] if isinstance(arrays, np.ndarray) else arrays
-    if len({run.shape for run in runs}) > 1 or runs[0].ndim < 2:
-        raise DataError("each Q array needs one shape: an axis a variable, then one of actions")
-    q = np.stack(runs).astype(float)
-    present = q > -np.inf
-    run, *values, action = np.nonzero(present)
-    state = renamed(variables_of(np.stack(values, 1)), names, ("q", "run", "visits"))
-    columns = state | {"run": run, "action": action, "q": q[present]}
-    if visits is not None:
-        counted = np.asarray([visits] if isinstance(arrays, np.ndarray) else visits)
-        if counted.shape != q.shape:
-            raise DataError("`visits` must be shaped like Q")
-        columns["visits"] = counted[present]
-    return pd.DataFrame(columns, copy=False), {"state": list(state)}

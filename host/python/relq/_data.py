@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ._arrays import as_table, is_q_array, q_table
+from ._arrays import as_table
 from ._frames import table_of
 from ._library import Pointer, SettingError, ffi, lib
 from ._options import Options, ReadOptions, fill
+from ._qarrays import is_q, q_table
 
-Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any] | Iterable[Any]
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Any] | Iterable[Any]
 _Layout: TypeAlias = Callable[[Any, Sequence[str] | None], tuple[pd.DataFrame, dict[str, Any]]]
 
 
@@ -45,7 +46,7 @@ def counts_of(data: Data, options: Options) -> Pointer:
 
 def qtable_of(data: Data, options: Options) -> tuple[Pointer, Pointer]:
     """A Q table and NULL, or NULL and counts."""
-    if is_q_array(data):
+    if is_q(data):
         lay_out = partial(q_table, visits=options.given.get("visits"))
         source, settings = _opened(data, options, lay_out)
     else:

@@ -1,26 +1,16 @@
 """Tables from a Gymnasium environment. Gymnasium itself is never imported."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ._arrays import log_table, one_column, renamed, variables_of
+from ._arrays import log_table, one_column, renamed, stacked, variables_of
 from ._library import SettingError
 
 Environment: TypeAlias = Any
-
-
-def _stacked(observations: Sequence[Any]) -> object:
-    """From one entry a step to one array a part."""
-    first = observations[0]
-    if isinstance(first, Mapping):
-        return {key: _stacked([entry[key] for entry in observations]) for key in first}
-    if isinstance(first, tuple):
-        return tuple(map(_stacked, zip(*observations, strict=True)))
-    return np.asarray(observations)
 
 
 def _snapshot(observation: object) -> object:
@@ -41,8 +31,9 @@ def collect(
     `names` names the parts of an observation. `policy` maps an observation to an action; by default
     actions are drawn evenly.
     """
-    if hasattr(env, "num_envs"):
-        raise SettingError("collect takes a single environment, not a vector environment")
+    if hasattr(env, "num_envs") or not hasattr(env, "action_space"):
+        raise SettingError("collect takes a single environment, such as gymnasium.make gives")
+    steps = int(steps)
     if steps < 1:
         raise SettingError(f"`steps` must be at least 1, not {steps}")
     # With one seed for both, the actions would repeat the environment's own draws.
@@ -65,8 +56,8 @@ def collect(
     fields = zip(
         ("action", "reward", "terminated", "truncated"), zip(*rows, strict=True), strict=True
     )
-    columns = {name: one_column(_stacked(values)) for name, values in fields}
-    return log_table(variables_of(_stacked(observations)), columns, lengths, names)
+    columns = {name: one_column(stacked(values)) for name, values in fields}
+    return log_table(variables_of(stacked(observations)), columns, lengths, names)
 
 
 def model(env: Environment, *, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -85,7 +76,7 @@ def model(env: Environment, *, names: Sequence[str] | None = None) -> pd.DataFra
         for outcome in outcomes
     ]
     states, actions, probabilities, following, rewards, ends = zip(*rows, strict=True)
-    before, after = (renamed(variables_of(_stacked(x)), names) for x in (states, following))
+    before, after = (renamed(variables_of(stacked(x)), names) for x in (states, following))
     table = pd.DataFrame(
         before
         | {"action": actions}

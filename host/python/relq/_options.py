@@ -5,9 +5,8 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from numpy.typing import ArrayLike
-
 from ._library import Call, Pointer, Progress, SettingError, ffi
+from ._qarrays import Runs
 
 Names: TypeAlias = str | Sequence[str]
 
@@ -87,7 +86,7 @@ class MeasureOptions(TypedDict, total=False):
 
 
 class QtableOptions(LearningOptions, ReadOptions, RunOptions, total=False):
-    visits: ArrayLike
+    visits: Runs
 
 
 class VrlOptions(MeasureOptions, QtableOptions, total=False):

@@ -73,9 +73,9 @@ def vrl(data: Data, **options: Unpack[VrlOptions]) -> Relevance:
     """Ranks the state variables by the variance of Q along each of them.
 
     `data` is a Q table, as a path or a DataFrame with the variables, `action`, `q`, and perhaps
-    `visits` and `run`; a NumPy array Q[x0, x1, ..., action], or a list with one for each run; or
-    anything that `analyze` takes, whose posterior-mean Q is used. The options are those of
-    `relq-gpu vrl`.
+    `visits` and `run`; a NumPy array Q[x0, x1, ..., action], a dict Q[state][action], or a list
+    with one for each run; or anything that `analyze` takes, whose posterior-mean Q is used. The
+    options are those of `relq-gpu vrl`.
 
         relq.vrl(q, names=["row", "col"], visits=visits).relevance
     """
