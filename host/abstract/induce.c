@@ -44,7 +44,7 @@ typedef struct {
     uint32_t readable; /* variables */
     beam next;
     clause everywhere, best;
-    const clause *base;
+    clause base;
     uint32_t *inside; /* the examples that `base` covers */
     uint32_t inside_count;
     support *by_label;
@@ -137,7 +137,7 @@ static void consider(searching *search, clause *found)
 
 static void offer(searching *search, const term *added, const support *covered)
 {
-    clause found = *search->base;
+    clause found = search->base;
     found.terms[found.term_count++] = *added;
     found.length += 1 + LABEL_LENGTH * (added->listed_count ? added->listed_count - 1 : 1);
     double labels = search->work->counts->variables[added->variable].label_count;
@@ -171,7 +171,7 @@ static void offer_lists(searching *search, uint32_t variable, uint32_t labels)
         search->order[label] = label;
     qsort_r(search->order, labels, sizeof *search->order, compare_labels, search->by_label);
     term is = {.variable = variable}, is_not = {.variable = variable, .negated = true};
-    support within = {0}, without = search->base->covered;
+    support within = {0}, without = search->base.covered;
     for (uint32_t at = 0; at < MOST_LISTED && at < labels / 2; at++) {
         is.listed[is.listed_count++] = search->order[at];
         support_add(&within, &search->by_label[search->order[at]], 1);
@@ -185,7 +185,7 @@ static void offer_lists(searching *search, uint32_t variable, uint32_t labels)
 /* Up to each number, beyond it, and each run without a relevant context. */
 static void offer_ranges(searching *search, uint32_t variable, uint32_t labels)
 {
-    support below = {0}, above = search->base->covered, run = {0};
+    support below = {0}, above = search->base.covered, run = {0};
     for (uint32_t label = 0, run_start = 0; label + 1 < labels; label++) {
         const support *own = &search->by_label[label];
         support_add(&below, own, 1);
@@ -206,7 +206,7 @@ static void extend(searching *search, const clause *base)
 {
     const relq_counts *counts = search->work->counts;
     const example *examples = search->asked->examples;
-    search->base = base;
+    search->base = *base;
     search->inside_count = 0;
     for (uint32_t at = 0; at < search->asked->example_count; at++)
         if (clause_covers(base, counts_state(counts, examples[at].state)))
