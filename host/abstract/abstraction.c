@@ -28,34 +28,6 @@ relq_status relq_abstraction_match(const relq_abstraction *abstraction, const ch
     return RELQ_OK;
 }
 
-static bool takes_label(const relq_counts *counts, const char *name, const char *label)
-{
-    for (const relq_variable *own = counts->variables;
-         own < counts->variables + counts->variable_count; own++)
-        for (uint32_t at = 0; at < own->label_count && strcasecmp(own->name, name) == 0; at++)
-            if (strcmp(own->labels[at], label) == 0)
-                return true;
-    return false;
-}
-
-const char *relq_abstraction_stray_label(const relq_abstraction *abstraction,
-                                         const relq_counts *counts, const char **variable)
-{
-    for (uint32_t r = 0; r < abstraction->rule_count + abstraction->effect_count; r++) {
-        const relq_rule *rule = r < abstraction->rule_count
-                                    ? &abstraction->rules[r]
-                                    : &abstraction->effects[r - abstraction->rule_count].rule;
-        for (uint32_t c = 0; c < rule->condition_count; c++) {
-            const relq_condition *condition = &rule->conditions[c];
-            *variable = abstraction->variables[condition->variable];
-            for (uint32_t at = 0; at < condition->label_count; at++)
-                if (!takes_label(counts, *variable, condition->labels[at]))
-                    return condition->labels[at];
-        }
-    }
-    return NULL;
-}
-
 static bool condition_holds(const relq_condition *condition, const char *label)
 {
     for (uint32_t at = 0; at < condition->label_count; at++)

@@ -86,18 +86,6 @@ static relq_status save_counts(const void *job, const char *path, relq_error *er
     return relq_counts_write(run_of(job)->counts, path, error);
 }
 
-static void warn_of_stray_label(const relq_abstraction *abstraction, const relq_counts *counts)
-{
-    const char *variable, *label = relq_abstraction_stray_label(abstraction, counts, &variable);
-    char words[256];
-    if (label) {
-        snprintf(words, sizeof words,
-                 "the abstraction names the value '%.60s', which %.60s never took here", label,
-                 variable);
-        console_warn(words);
-    }
-}
-
 static void explore(explore_job *job)
 {
     relq_error error;
@@ -134,8 +122,6 @@ static void explore(explore_job *job)
     run->seconds = console_seconds();
     if (!run->summary.complete && !run->settings.steps)
         console_warn("some states were too hard to reach often; --visits N draws from every pair");
-    if (abstraction)
-        warn_of_stray_label(abstraction, counts);
     outputs_write(&job->outputs, job);
     relq_learned_policy_free(job->policy);
     relq_abstraction_free(abstraction);

@@ -61,11 +61,6 @@ RELQ_API relq_status relq_abstraction_match(const relq_abstraction *abstraction,
                                             const char *const *names, uint32_t name_count,
                                             uint32_t *places, relq_error *error);
 
-/* A label that a condition names and that its variable never takes in the counts, or NULL. A slip
- * in "is_not" would widen a rule to everywhere. Sets `variable` to that variable's name. */
-RELQ_API const char *relq_abstraction_stray_label(const relq_abstraction *abstraction,
-                                                  const relq_counts *counts, const char **variable);
-
 /* A state is given as one label for each of the abstraction's variables. */
 RELQ_API bool relq_rule_holds(const relq_rule *rule, const char *const *labels);
 

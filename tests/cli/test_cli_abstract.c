@@ -49,16 +49,6 @@ TEST(labels_stay_text)
     assert_contains(out, "\"droppable\":[\"b\"]");
 }
 
-TEST(a_misspelt_label_is_pointed_out)
-{
-    run(0, ABSTRACT "taxi.bin -o right.json && " RELQ
-                    "explore taxi --size 6 --tries 3 --abstraction right.json -o six.bin");
-    assert_string_equal(err, "");
-    run(0, "sed 's/\"taxi\"/\"Taxi\"/' right.json | " RELQ
-           "explore taxi --size 6 --tries 3 --abstraction - -o six.bin");
-    assert_contains(err, "'Taxi', which passenger never took");
-}
-
 TEST(thin_data_is_called_thin)
 {
     run(0, RELQ "explore taxi --steps 3000 -o thin.bin && " ABSTRACT "thin.bin");
@@ -116,7 +106,6 @@ int main(void)
         cmocka_unit_test(taxi_gives_the_rule_its_file_and_its_policy),
         cmocka_unit_test(one_seed_gives_the_same_bytes_at_any_batch_size),
         cmocka_unit_test(labels_stay_text),
-        cmocka_unit_test(a_misspelt_label_is_pointed_out),
         cmocka_unit_test(thin_data_is_called_thin),
         cmocka_unit_test(sepsis_can_do_without_the_ventilator),
         cmocka_unit_test(any_one_cell_of_tictactoe_can_go),
