@@ -78,12 +78,35 @@ static relq_status write_json(const void *job, FILE *stream, relq_error *error)
     return relq_report_qtest_json(result_of(job), stream, error);
 }
 
+/* Refuses a wrong --axes or --show before the long work. */
+static void check_view(const qtest_job *job)
+{
+    const qsource *source = &job->source;
+    if (!source->text.axes && !source->text.show_count)
+        return;
+    relq_error error;
+    relq_counts *listed = NULL;
+    relq_explore_settings listing = relq_explore_defaults();
+    listing.known_model = true;
+    listing.progress = console_progress;
+    if (!source->table)
+        console_require(relq_explore(source->environment, &listing, &listed, NULL, &error), &error);
+    const relq_analysis_settings tests = {.ignore = job->ignore.items,
+                                          .ignore_count = job->ignore.count};
+    console_require(relq_report_check(source->table ? source->table->counts : listed, &tests,
+                                      &source->text, &error),
+                    &error);
+    relq_counts_free(listed);
+}
+
 static relq_status test(qtest_job *job, relq_error *error)
 {
     qsource *source = &job->source;
+    if (!source->table)
+        qsource_open_environment(source);
+    check_view(job);
     if (source->table)
         return relq_qtest_table(source->table, &job->settings, &job->result, error);
-    qsource_open_environment(source);
     return relq_qtest_learn(source->environment, source->device, &job->settings, &job->result,
                             error);
 }

@@ -14,7 +14,6 @@
 #define GRIDWORLD_GAMMA 0.9
 
 #define MOST_DEFAULT_TRIALS 200000U
-#define LEAST_DEFAULT_TRIALS 2000U
 #define LARGEST_REWARD 1e12 /* so that the squares of values fit in float32 */
 #define SMALLEST_REWARD 1e-12
 /* A launch touches about this many values at most, and takes no more steps in a row than that. */
@@ -48,9 +47,8 @@ static void fill_settings(const relq_environment *environment, learning_habits h
 {
     bool paper = environment_is_gridworld(environment);
     learning_habit usual = paper ? habits.gridworld : habits.other;
-    double trials =
-        fmin(fmax((double)usual.trials * environment->state_count, LEAST_DEFAULT_TRIALS),
-             MOST_DEFAULT_TRIALS);
+    double trials = fmin(fmax((double)usual.trials * environment->state_count, usual.least_trials),
+                         MOST_DEFAULT_TRIALS);
     if (!settings->trials)
         settings->trials = paper ? usual.trials : (uint32_t)trials;
     if (!settings->trial_steps)

@@ -8,6 +8,7 @@
 typedef struct {
     double alpha, epsilon;
     uint32_t trials; /* in the gridworld; elsewhere, for each state */
+    uint32_t least_trials;
 } learning_habit;
 
 typedef struct {

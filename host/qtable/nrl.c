@@ -9,8 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const learning_habits habits = {.gridworld = {.alpha = 0.3, .epsilon = 1, .trials = 100},
-                                       .other = {.alpha = 0.3, .epsilon = 1, .trials = 4}};
+static const learning_habits habits = {
+    .gridworld = {.alpha = 0.4, .epsilon = 1, .trials = 100},
+    .other = {.alpha = 0.3, .epsilon = 1, .trials = 4, .least_trials = 2000}};
 
 enum { VARIANCE, OVERLAP, ERROR, CLUSTERS, MEASURE_COUNT };
 
@@ -50,7 +51,8 @@ static uint32_t list_reachable(const relq_counts *model, bool *met, relq_nrl_sta
     for (uint32_t at = 0; at < count; at++) {
         FOR_PAIRS (pair, model, states[at].state) {
             FOR_OUTCOMES (outcome, model, pair) {
-                if (outcome->terminated || met[outcome->next] || !counts_tried(model, outcome->next))
+                if (outcome->terminated || met[outcome->next] ||
+                    !counts_tried(model, outcome->next))
                     continue;
                 met[outcome->next] = true;
                 states[count++].state = outcome->next;
@@ -60,7 +62,8 @@ static uint32_t list_reachable(const relq_counts *model, bool *met, relq_nrl_sta
     return count;
 }
 
-static int falling(double left, double right, const relq_nrl_state *one, const relq_nrl_state *other)
+static int falling(double left, double right, const relq_nrl_state *one,
+                   const relq_nrl_state *other)
 {
     return left != right ? (left < right) - (left > right)
                          : (one->state > other->state) - (one->state < other->state);

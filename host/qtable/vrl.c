@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-static const learning_habits habits = {.gridworld = {.alpha = 0.3, .epsilon = 1, .trials = 100},
-                                       .other = {.alpha = 0.1, .epsilon = 0.5, .trials = 20}};
+static const learning_habits habits = {
+    .gridworld = {.alpha = 0.3, .epsilon = 1, .trials = 100},
+    .other = {.alpha = 0.1, .epsilon = 0.5, .trials = 20, .least_trials = 2000}};
 
 typedef struct {
     owned_result *result;

@@ -9,7 +9,7 @@
 enum { MAX_RANKED = 40, COLUMN = 10 };
 
 /* Up to this many floors, a relevance cannot be told from the noise of learning. */
-#define NEAR_FLOOR 1.5
+#define NEAR_FLOOR 1.25
 
 /* The most relevant first; returns how many. */
 static uint32_t list_ranked(const relq_vrl *result, uint32_t ranked[MAX_RANKED])
