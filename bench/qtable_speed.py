@@ -78,9 +78,10 @@ def time_nrl(command: str, device: str, runs: int, peer_runs: int) -> None:
     subprocess.check_output([*words, str(runs)])
     wall, cpu, report = timed(lambda: json.loads(subprocess.check_output([*words, str(runs)])), 3)
     print_row(f"NRL, {runs:,} runs: relq-gpu, whole process", wall, cpu, wall)
-    loop = numba.njit(fastmath=True)(nrl_runs)
-    loop(1, 1.0)
     for name, reach in (("every entry", 1e9), ("skipping entries beyond 5 sigma", 5.0)):
+        # With fastmath the compiler takes the exponential before it looks at the distance.
+        loop = numba.njit(fastmath=reach > 5)(nrl_runs)
+        loop(1, reach)
         peer_wall, peer_cpu, (_, steps) = timed(partial(loop, peer_runs, reach), 1)
         scale = report["steps"] / steps
         print_row(f"Numba, {name}", peer_wall * scale, peer_cpu * scale, wall)
