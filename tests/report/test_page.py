@@ -208,6 +208,7 @@ class Page(unittest.TestCase):
         self.assertEqual(self.browser.text("h1"), rules[0] + ".")
         self.assertIn(f"{summary['policy']['rows']} rows for 36 states", self.browser.text(".lead"))
         self.assertEqual(len(self.browser.texts(".grid")), 3)
+        self.assertNotIn("undecided", self.browser.text(".lead"))
 
     def test_transfer(self):
         words = ["transfer", "--size", "6", "--maps", "2", "--map-seed", "7"]

@@ -40,8 +40,9 @@ function vrlAnswer(ranking, floor, quantity) {
     lead: [first && first.place !== last.place && !first.noise &&
       ["It varies most along ", namesOf(placed(first)), ". "],
     first && floor !== null && noise.length === 0 && "None is down at the noise floor. ",
-    determined.length > 0 && ["Determined by the others, and so scored 0: ", namesOf(determined),
-      ". Of two that determine each other, either can go, but not both."]],
+    determined.length > 0 && ["A score of 0 for ", namesOf(determined), " says only that the " +
+      "other variables determine it in the visited states. Of two that determine each other, " +
+      "either can go, but not both."]],
   };
 }
 

@@ -10,6 +10,8 @@ function intervalInWords({ mean, low, high }) {
   return from === to ? middle : `${middle} (${from} to ${to})`;
 }
 
+const mostlyUndecided = (coverage) => 2 * coverage.undecided > coverage.contexts;
+
 function ruleItem({ text, coverage, cost }, place, { words, left_out: reasons }) {
   return html("li", { value: place }, html("b", {}, text),
     facts([["of the states", percent(coverage.state_share, 1)],
@@ -19,7 +21,7 @@ function ruleItem({ text, coverage, cost }, place, { words, left_out: reasons })
       const { word } = words.verdicts[verdict];
       return coverage[word] > 0 && badge(words, verdict, `${number(coverage[word])} ${word}`);
     })),
-    2 * coverage.undecided > coverage.contexts &&
+    mostlyUndecided(coverage) &&
       note("Mostly undecided: it may fail in states that were seldom visited."),
     reasons[place - 1] && note(`After the rules before it, ${reasons[place - 1]}.`));
 }
@@ -73,6 +75,8 @@ function reductionPage(summary, figures) {
       `the reduced policy has ${count(policy.rows, "row")} for ` +
       `${count(summary.data.decision_states, "state")}, and loses ` +
       `${intervalInWords(policy.reduced.excess)} more value than the full-state policy. `,
+    first && mostlyUndecided(first.coverage) &&
+      "Most contexts of the first rule are undecided, so more data may overturn it. ",
     !summary.search_complete && "The search was cut short, so more may be droppable."],
     hint: analysis.hint,
     sections: [
