@@ -246,7 +246,7 @@ class Page(unittest.TestCase):
         self.assertEqual(self.browser.texts(".bars .name"), ["x", NAME])
         self.assertIn(f"x{summary['relevance']['x']:.3g}", self.browser.text(".bars"))
         widths = self.browser.value(
-            "[...document.querySelectorAll('.bars i')].map(bar => bar.getBoundingClientRect().width)"
+            "[...document.querySelectorAll('.bars i')].map(i => i.getBoundingClientRect().width)"
         )
         self.assertAlmostEqual(widths[0] / widths[1], 16, delta=0.1)
         self.assertEqual(self.browser.texts(".curves, img"), [])
