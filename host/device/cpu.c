@@ -100,7 +100,8 @@ static relq_status cpu_write(relq_device *device, buffer_id buffer, size_t offse
                              size_t bytes, relq_error *error)
 {
     (void)error;
-    memcpy(bytes_of(device, buffer) + offset, data, bytes);
+    if (bytes > 0) /* an empty array may be NULL */
+        memcpy(bytes_of(device, buffer) + offset, data, bytes);
     return RELQ_OK;
 }
 
