@@ -27,7 +27,8 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 function figure(value) {
   if (value === null) return "none";
   const size = Math.abs(value);
-  if (size >= 1e15 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  if (size >= 1e15 || (size > 0 && size < 1e-4))
+    return Number(value.toPrecision(3)).toExponential();
   return size >= 100 ? number(Math.round(value)) : String(Number(value.toPrecision(3)));
 }
 
