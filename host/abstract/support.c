@@ -71,7 +71,7 @@ bool support_shows(const support *sum, double share)
 {
     return sum->irrelevant > 0 &&
            (sum->irrelevant >= share * (sum->irrelevant + sum->relevant + sum->undecided) ||
-            sum->irrelevant_visits >= share * sum->visits);
+            2 * sum->irrelevant_visits >= sum->visits);
 }
 
 /* Fisher's exact test: the chance of so many hits in a random part of that size. */

@@ -12,8 +12,8 @@ typedef struct {
     double gain;                      /* irrelevant, and not yet under a rule */
 } support;
 
-/* The share of the contexts, or of their visits, that must be irrelevant. A rule with conditions
- * was picked from many, so it needs more. */
+/* The share of the contexts that must be irrelevant, unless those hold most of the visits. A rule
+ * with conditions was picked from many, so it needs more. */
 #define SHOWN_EVERYWHERE 0.25
 #define SHOWN_IN_PART 0.5
 

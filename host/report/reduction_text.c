@@ -71,8 +71,7 @@ static void print_rule(const page *out, const relq_finding *finding, size_t numb
                    100 * cover->visit_share, cover->contexts ? verdicts.text : "none");
     page_paragraph(out, indent, "costs %s", interval_words(&finding->cost.excess, 2).text);
     if (2 * cover->verdict_counts[RELQ_UNDECIDED] > cover->contexts)
-        page_paragraph(out, indent,
-                       "mostly undecided: it may fail in states that were seldom visited");
+        page_paragraph(out, indent, "mostly undecided: it may be wrong where the data is thin");
     if (!finding->in_policy)
         page_paragraph(out, indent, "not in the policy: after the rules above, %s",
                        left_out_words(finding->joint));

@@ -412,6 +412,27 @@ TEST(undecided_contexts_are_not_counter_examples)
     assert_int_equal(found->rules[0].cover.verdict_counts[RELQ_UNDECIDED], 4);
 }
 
+/* Two contexts are irrelevant. In the other 18, one action was never tried. */
+static relq_counts *mostly_untried(double decided_visits)
+{
+    sketch model = sketch_begin(2);
+    for (int state = 0; state < 40; state++) {
+        sketch_add(model, state, 0, ENDS, state < 4 ? decided_visits : 1000, 1);
+        if (state < 4)
+            sketch_add(model, state, 1, ENDS, decided_visits, 0);
+    }
+    return sketch_finish(model, false);
+}
+
+TEST(a_few_contexts_speak_for_all_only_if_they_hold_most_visits)
+{
+    reduce(mostly_untried(2000));
+    assert_int_equal(found->candidates[Y].cover.verdict_counts[RELQ_IRRELEVANT], 2);
+    assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
+    reduce(mostly_untried(10000));
+    assert_int_equal(found->candidates[Y].drop, RELQ_DROP_IRRELEVANT);
+}
+
 TEST(the_small_cases_keep_what_matters)
 {
     static const struct {
@@ -484,6 +505,7 @@ int main(void)
         FRESH(without_starts_states_count_by_their_visits),
         FRESH(a_rare_relevant_context_becomes_a_condition),
         FRESH(undecided_contexts_are_not_counter_examples),
+        FRESH(a_few_contexts_speak_for_all_only_if_they_hold_most_visits),
         FRESH(the_small_cases_keep_what_matters),
         FRESH(gymnasiums_taxi_gives_the_rule_at_no_cost),
         FRESH(it_can_be_cancelled_at_any_stage),
