@@ -25,9 +25,10 @@ Table = NDArray[Any]
 
 
 def nrl_runs(runs: int, reach: float) -> tuple[float, int]:
-    """What `relq-gpu nrl gridworld` does with NRL. Entries beyond `reach` sigmas are skipped."""
+    """What `relq-gpu nrl gridworld` does with NRL. Unless 0, `reach` is a cut-off in sigmas."""
     alpha, gamma, eta = np.float32(0.4), np.float32(0.9), np.float32(0.02)
     goal, steps, total = SIDE // 2 * (SIDE + 1), 0, 0.0
+    near = np.zeros(SIDE * SIDE * 4, np.uint32)
     for _ in range(runs):
         q = np.zeros(SIDE * SIDE * 4, np.float32)
         for trial in range(100):
@@ -48,10 +49,16 @@ def nrl_runs(runs: int, reach: float) -> tuple[float, int]:
                 target = np.float32(10) if after == goal else gamma * best - np.float32(0.1)
                 q[4 * state + action] += alpha * (target - q[4 * state + action])
                 centre = q[4 * state + action]
-                for entry in range(q.size if trial >= 20 else 0):
+                count = q.size if trial >= 20 else 0
+                if count and reach:
+                    count = 0
+                    for entry in range(q.size):
+                        near[count] = entry
+                        count += abs(centre - q[entry]) < limit
+                for at in range(count):
+                    entry = near[at] if reach else at
                     d = centre - q[entry]
-                    if abs(d) < limit:
-                        q[entry] += eta * d * math.exp(sharpness * d * d)
+                    q[entry] += eta * d * math.exp(sharpness * d * d)
                 state = after
                 steps += 1
         total += float(q.sum())
@@ -78,10 +85,9 @@ def time_nrl(command: str, device: str, runs: int, peer_runs: int) -> None:
     subprocess.check_output([*words, str(runs)])
     wall, cpu, report = timed(lambda: json.loads(subprocess.check_output([*words, str(runs)])), 3)
     print_row(f"NRL, {runs:,} runs: relq-gpu, whole process", wall, cpu, wall)
-    for name, reach in (("every entry", 1e9), ("skipping entries beyond 5 sigma", 5.0)):
-        # With fastmath the compiler takes the exponential before it looks at the distance.
-        loop = numba.njit(fastmath=reach > 5)(nrl_runs)
-        loop(1, reach)
+    loop = numba.njit(fastmath=True)(nrl_runs)
+    loop(1, 0.0)
+    for name, reach in (("every entry", 0.0), ("skipping entries beyond 5 sigma", 5.0)):
         peer_wall, peer_cpu, (_, steps) = timed(partial(loop, peer_runs, reach), 1)
         scale = report["steps"] / steps
         print_row(f"Numba, {name}", peer_wall * scale, peer_cpu * scale, wall)

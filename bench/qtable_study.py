@@ -57,7 +57,7 @@ def nrl() -> None:
         ]
         for kernel in ("printed", "squared")
     }
-    for trial in (50, 100, 105, 110, 120):
+    for trial in (50, 100, 105, 120):
         at = {kernel: course[trial // 5 - 1] for kernel, course in courses.items()}
         rows = [("plain", at["squared"]["plain"], "")]
         rows += [(kernel, own["nrl"], interval(own["gain"])) for kernel, own in at.items()]
@@ -110,10 +110,11 @@ def steps() -> None:
             output(f"explore taxi --steps {count} -o {counts}")
             print_grade("`explore`, `analyze`", count, f"analyze {counts}", truth)
     for options in (
+        "--runs 10 --trials 200 --alpha 0.5",
+        "--runs 10 --trials 500 --alpha 0.5",
         "--runs 10 --trials 2000",
         "--runs 10 --trials 5000 --alpha 0.5",
         "--runs 10 --trials 10000 --alpha 0.3",
-        "--runs 10 --trials 10000",
         "--runs 10",
         "",
     ):

@@ -1,8 +1,8 @@
-/* Any bytes as a table, under any settings: they are refused with a message, or give counts that
+/* Any bytes as a table, under any settings: they are refused with a message, or give counts (perhaps those of a Q table) that
  * the counts file's own checks accept. Leading lines like "--split id=a:2,b:3" are the settings,
  * and a leading "--gzip" packs the rest. */
 #include "io/counts_check.h"
-#include "relq/io.h"
+#include "relq/qtables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,13 +108,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     relq_counts *counts = NULL;
     relq_error error = {0};
-    relq_status status = relq_counts_read(path, &asked.settings, &counts, &error);
+    relq_qtable *qtable = NULL;
+    relq_status status = relq_qtable_read(path, &asked.settings, &qtable, &counts, &error);
     bool refused = status == RELQ_BAD_DATA || status == RELQ_BAD_SETTING;
-    if (refused ? counts || strlen(error.message) <= strlen(path) + 2
-                : status != RELQ_OK || counts_check(counts, &error) != RELQ_OK) {
+    if (refused ? counts || qtable || strlen(error.message) <= strlen(path) + 2
+                : status != RELQ_OK || counts_check(qtable ? qtable->counts : counts, &error) != RELQ_OK) {
         fprintf(stderr, "status %d: %s\n", status, error.message);
         abort();
     }
+    relq_qtable_free(qtable);
     relq_counts_free(counts);
     close(descriptor);
     return 0;
