@@ -50,13 +50,14 @@ static unsigned score(const void *user, const table_row *row)
            (find_role(row, settings, ROLE_ACTION, SPELLING_WEAK) != RELQ_NONE);
 }
 
-/* Transitions may have a variable named q, but they have a reward too. */
+/* Transitions may have a variable named q, but they have a reward too. A header with an action
+ * and nothing else of transitions is a Q table that lacks its q. */
 static bool claims(const void *user, const table_row *header)
 {
     const relq_read_settings *settings = ((const qtable_reader *)user)->work.settings;
     static const char *const twin[] = {"next_q", NULL};
     if (find_column(header, q_names) == RELQ_NONE)
-        return false;
+        return columns_score(header, settings) == 1 && score(user, header) == 1;
     return find_column(header, twin) == RELQ_NONE && !settings->cost &&
            find_role(header, settings, ROLE_REWARD, SPELLING_USUAL) == RELQ_NONE;
 }

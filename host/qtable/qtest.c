@@ -10,7 +10,7 @@
 #define DEFAULT_RUNS 30
 
 static const learning_habits habits = {
-    .gridworld = {.alpha = 0.3, .epsilon = 1, .trials = 2000},
+    .gridworld = {.alpha = 0.3, .epsilon = 1, .trials = 10000},
     .other = {.alpha = 0.1, .epsilon = 1, .trials = 100, .least_trials = 50000}};
 
 typedef struct {

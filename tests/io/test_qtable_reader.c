@@ -81,6 +81,8 @@ TEST(faults_are_named)
         assert_refused(read_text(cases[c][0], NULL, false), RELQ_BAD_DATA, cases[c][1]);
         assert_null(table);
     }
+    assert_refused(read_text("x,action,value\n0,a,1\n", NULL, true), RELQ_BAD_DATA,
+                   "no 'q' column");
     assert_refused(read_text("x,action,q\n0,a,1\n", &(relq_read_settings){.count = "x"}, true),
                    RELQ_BAD_SETTING, "--count is for transitions");
 }
