@@ -52,7 +52,7 @@ function(embed name folder)
     DEPENDS ${sources} kernels/embed.cmake
     VERBATIM)
 endfunction()
-embed(kernel_source kernels records.h lanes_opencl.h lanes.h arguments.h random.h tile.h extrapolate.h solve.h
+embed(kernel_source kernels records.h lanes_opencl.h lanes.h arguments.h random.h tile.h extrapolate.h sweep.h rolling.h solve.h
       sample.h solve.cl reduce.cl)
 embed(table_kernel_source kernels records.h lanes_opencl.h lanes.h arguments.h random.h
       table_records.h table_arguments.h nrl.h qlearn.cl vrl.cl)

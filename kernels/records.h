@@ -91,6 +91,7 @@ enum { STREAM_DRAWS, STREAM_PAIRS };
 /* Drawing and solving one tile for one block of samples. */
 typedef struct {
     u32 first_node, node_end;
+    u32 stride;
     u32 block;
     u32 sweep_budget;
     u32 sweeps;     /* done so far; a job that has done some resumes from its stored offsets */
@@ -164,6 +165,9 @@ typedef struct {
 /* Extrapolation remembers this many directions: two arrays each, and two for the last round. */
 #define DIRECTIONS 6U
 #define HISTORY_ARRAYS (2 * DIRECTIONS + 2)
+
+/* The most strides in a rolling window. */
+#define WINDOW_STRIDES 24U
 
 /* The values of scratch that a lane needs for a tile. */
 #define TILE_SCRATCH(nodes, pairs, slots)                                                          \

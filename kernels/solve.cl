@@ -63,6 +63,7 @@ __kernel WHOLE_TEAM void solve_tiles(KERNEL_ARGUMENTS)
         tile.share =
             (__global vreal *)(values + job.block * VALUES_A_SAMPLE * BLOCK) + tile.self.column;
         tile.offset = &AT(tile.share, launch.pair_count);
+        tile.stride = job.stride;
         tile_place(&tile, job.first_node, job.node_end, (__global vreal *)scratch);
         posterior.sample =
             launch.first_sample + job.block * BLOCK + tile.self.column * LANES + lane_numbers();

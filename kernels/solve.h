@@ -3,7 +3,8 @@
 #define RELQ_KERNELS_SOLVE_H
 
 #include "kernels/extrapolate.h"
-#include "kernels/tile.h"
+#include "kernels/rolling.h"
+#include "kernels/sweep.h"
 
 /* Corrections have farther to travel in a large tile, whose history also costs more to keep. With
  * many successors a pair they arrive at once, and only extrapolation gains anything. */
@@ -30,67 +31,6 @@ INLINE vreal tile_measure(const tile_view *tile)
     return team_max(tile->self, largest);
 }
 
-INLINE vreal step_of(const tile_view *tile, cursor place)
-{
-    return IS_NEAR ? AT(tile->near_step, place) : AT(tile->step, place);
-}
-
-INLINE void set_step(const tile_view *tile, cursor node, vreal step)
-{
-    OF_NODE(step, node) = step;
-    if (IS_NEAR)
-        OF_NODE(near_step, node) = step;
-}
-
-/* Pairs are sorted by their mean value, so those that may win within `margin` are a short prefix.
- */
-INLINE void tile_begin_round(const tile_view *tile, vreal margin)
-{
-    FOR_MY_NODES (node) {
-        cursor first = tile->first_pair[node], last = tile->first_pair[node + 1] - 1;
-        vreal bar = OF_NODE(best, node) - margin;
-        while (last > first && lanes_max(OF_PAIR(gap, last) - bar) < 0)
-            last--;
-        OF_NODE(active_end, node) = (u32)last + 1;
-        set_step(tile, node, splat(0));
-    }
-    team_sync();
-}
-
-/* How far a pair would move its node from `own`. */
-INLINE vreal tile_back_up(const tile_view *tile, cursor pair, vreal own, bool stretched)
-{
-    slot_runs runs = tile->runs[pair];
-    vreal value = OF_PAIR(gap, pair) - own;
-    FOR_SLOTS(runs.first, runs.inner_end,
-              value += live * WEIGHT(slot) * step_of(tile, tile->target[slot]));
-    return stretched ? value * runs.stretch : value;
-}
-
-/* Gauss-Seidel over the active pairs, ROWS nodes at a time. Returns each lane's largest change. */
-INLINE vreal tile_sweep(const tile_view *tile, bool stretched)
-{
-    vreal change = splat(0);
-    for (cursor first = tile->first_node; first < tile->node_end; first += ROWS) {
-        cursor node = first + tile->self.row;
-        vreal value = splat(0);
-        if (node < tile->node_end) {
-            cursor pair = tile->first_pair[node], end = OF_NODE(active_end, node);
-            vreal own = step_of(tile, node - tile->first_node),
-                  move = tile_back_up(tile, pair, own, stretched);
-            while (++pair < end)
-                move = vmax(move, tile_back_up(tile, pair, own, stretched));
-            change = vmax(change, vabs(move));
-            value = own + move;
-        }
-        team_sync();
-        if (node < tile->node_end)
-            set_step(tile, node, value);
-        team_sync();
-    }
-    return team_max(tile->self, change);
-}
-
 /* Sweeps until every lane's change is under its goal, or has all but stopped falling. Returns
  * whether the tile is slow; its rounds then have one length, which extrapolation relies on. */
 INLINE bool tile_sweep_round(const tile_view *tile, vreal goal, bool slow, u32 *sweeps)
@@ -98,8 +38,9 @@ INLINE bool tile_sweep_round(const tile_view *tile, vreal goal, bool slow, u32 *
     real excess = 0, halved = INFINITY;
     u32 done = 0, end = round_length(tile);
     do {
-        excess =
-            block_max(tile->self, (slow ? tile_sweep(tile, false) : tile_sweep(tile, true)) / goal);
+        vreal change = slow ? tile_sweep(tile, tile->first_node, tile->node_end, false)
+                            : tile_sweep(tile, tile->first_node, tile->node_end, true);
+        excess = block_max(tile->self, change / goal);
         done++;
         if (!slow && excess < halved / 2) {
             halved = excess;
@@ -124,11 +65,16 @@ INLINE real tile_solve(const tile_view *tile, real target, u32 sweep_end, u32 *s
         /* The first round only has to find out which actions matter. */
         vreal goal = vmax(residual * (round ? 1e-5f : 0.2f), splat(target));
         tile_begin_round(tile, residual * (round ? 1 : 0.5f));
-        slow = tile_sweep_round(tile, goal, slow, sweeps);
-        if (slow)
-            extrapolate_step(tile, &past);
-        else
-            past = extrapolation_begin();
+        if (tile->stride && *sweeps < ROLLING_SWEEPS) {
+            *sweeps += roll_window(tile, round ? goal : vmax(0.05f * goal, splat(target)));
+            lengthen_steps(tile, round > 1);
+        } else {
+            slow = tile_sweep_round(tile, goal, slow, sweeps);
+            if (slow)
+                extrapolate_step(tile, &past);
+            else
+                past = extrapolation_begin();
+        }
         residual = tile_take_step(tile);
     }
 }

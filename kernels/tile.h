@@ -13,6 +13,7 @@
 typedef struct {
     team self;
     u32 first_node, node_end, first_pair_of_tile, first_slot_of_tile;
+    u32 stride; /* in nodes, for rolling.h; or 0 */
     real gamma, one_minus_gamma;
     __global const u32 *first_pair;
     __global const slot_runs *runs;

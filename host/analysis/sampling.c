@@ -165,6 +165,7 @@ static relq_status solve_batch(runner *run)
             for (uint32_t block = 0; block < batch_blocks(run); block++) {
                 run->jobs[run->job_count] = (job_record){.first_node = laid->first_node[*tile],
                                                          .node_end = laid->first_node[*tile + 1],
+                                                         .stride = laid->tile_strides[*tile],
                                                          .block = block,
                                                          .sweep_budget = budget};
                 run->job_tiles[run->job_count] = *tile;

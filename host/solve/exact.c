@@ -63,7 +63,8 @@ static relq_status try_jumps(const solver *work, const tile_view *tile, double t
 static relq_status solve_tile(const solver *work, uint32_t number, double target)
 {
     const layout *laid = &work->laid;
-    tile_view tile = {.gamma = work->model->gamma,
+    tile_view tile = {.stride = laid->tile_strides[number],
+                      .gamma = work->model->gamma,
                       .one_minus_gamma = 1 - work->model->gamma,
                       .first_pair = laid->first_pair,
                       .runs = laid->runs,

@@ -8,6 +8,7 @@
 #define JOINED_OUTCOMES 1024U
 /* How far back a slot with the same reward is looked for. */
 #define MERGE_REACH 8U
+#define STRIDE_UNIT 64U
 #define FORESIGHT 0.45
 #define MOST_BEHIND 0.3
 
@@ -207,6 +208,22 @@ static void add_node(const arranging *work, const groups *states, uint32_t node)
         laid->runs[pair] = add_slots(work, node, laid->pair_origin[pair]);
 }
 
+/* About two moves' worth of nodes; 0 where the window would hold most of the tile. */
+static uint32_t stride_of(const layout *laid, uint32_t begin, uint32_t end)
+{
+    uint32_t most = (end - begin) / (WINDOW_STRIDES * 4 / 3);
+    if (most < STRIDE_UNIT)
+        return 0;
+    uint64_t distance = 0, moves = 1;
+    for (uint32_t node = begin; node < end; node++)
+        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++)
+            for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair].inner_end;
+                 slot++, moves++)
+                distance += (uint64_t)llabs((long long)laid->target[slot] - (node - begin));
+    uint64_t stride = (2 * distance / moves / STRIDE_UNIT + 1) * STRIDE_UNIT;
+    return stride <= 2 * most ? (uint32_t)(stride < most ? stride : most) : 0;
+}
+
 static bool arrange(arranging *work, arena *owner)
 {
     layout *laid = work->laid;
@@ -223,6 +240,7 @@ static bool arrange(arranging *work, arena *owner)
         uint32_t begin = laid->first_node[tile], end = laid->first_node[tile + 1];
         laid->tile_slots[tile] =
             laid->runs[laid->first_pair[end]].first - laid->runs[laid->first_pair[begin]].first;
+        laid->tile_strides[tile] = stride_of(laid, begin, end);
         uint64_t scratch =
             TILE_SCRATCH(end - begin, laid->first_pair[end] - laid->first_pair[begin],
                          layout_tile_slots(laid, tile));
@@ -243,6 +261,7 @@ bool layout_build(layout *laid, const mdp *model, const layout_options *options,
     size_t slots = counts->outcome_count + pairs;
     *laid = (layout){.first_node = ARENA_NEW(owner, uint32_t, states + 1),
                      .tile_slots = ARENA_NEW(owner, uint32_t, states),
+                     .tile_strides = ARENA_NEW(owner, uint32_t, states),
                      .node_of = ARENA_NEW(owner, uint32_t, states),
                      .leader = ARENA_NEW(owner, uint32_t, states),
                      .first_pair = ARENA_NEW(owner, uint32_t, states + 1),

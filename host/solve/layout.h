@@ -17,18 +17,19 @@ typedef struct {
  * or a run of small ones. It leads only to tiles of lower levels. */
 typedef struct {
     uint32_t node_count, pair_count, slot_count, tile_count;
-    uint32_t *first_node;  /* [tile + 1] */
-    uint32_t *tile_slots;  /* [tile] */
-    groups levels;         /* of tiles */
-    uint32_t *node_of;     /* [state], or RELQ_NONE */
-    uint32_t *leader;      /* [node]: its state */
-    uint32_t *first_pair;  /* [node + 1] */
-    uint32_t *pair_origin; /* [pair]: in the counts; RELQ_NONE in an open state */
-    slot_runs *runs;       /* [pair + 1] */
-    uint32_t *target;      /* [slot] */
-    uint32_t *slot_origin; /* [slot]: its first outcome in the counts, or RELQ_NONE */
-    double *weight;        /* [slot]: its outcomes' count; 1 where it has none */
-    uint64_t most_scratch; /* TILE_SCRATCH of the largest tile */
+    uint32_t *first_node;   /* [tile + 1] */
+    uint32_t *tile_slots;   /* [tile] */
+    uint32_t *tile_strides; /* [tile]: see kernels/rolling.h */
+    groups levels;          /* of tiles */
+    uint32_t *node_of;      /* [state], or RELQ_NONE */
+    uint32_t *leader;       /* [node]: its state */
+    uint32_t *first_pair;   /* [node + 1] */
+    uint32_t *pair_origin;  /* [pair]: in the counts; RELQ_NONE in an open state */
+    slot_runs *runs;        /* [pair + 1] */
+    uint32_t *target;       /* [slot] */
+    uint32_t *slot_origin;  /* [slot]: its first outcome in the counts, or RELQ_NONE */
+    double *weight;         /* [slot]: its outcomes' count; 1 where it has none */
+    uint64_t most_scratch;  /* TILE_SCRATCH of the largest tile */
 } layout;
 
 /* `runs` and the arrays of slots go to `slot_owner`, which may be freed first. */
