@@ -102,22 +102,20 @@ typedef struct {
 /* Offsets past this many units mean that a sampled MDP pays for ever. */
 #define DIVERGED 1e15f
 
-/* A sum that does not depend on the order of its terms: high * 2^34 + low / 2^6. */
-typedef struct {
-    i64 high, low;
-} exact_sum;
+/* A sum of squares is high * 2^34 + low / 2^6, whatever the order of its terms. Few have a high
+ * part, so those lie apart, on pages that a processor need never make. */
 #define SUM_HIGH_UNIT 17179869184.0f
 #define SUM_LOW_STEPS 64.0f
 
 /* Sums over the samples, of deviations from the posterior-mean MDP. */
 typedef struct {
     i64 q, advantage; /* times SUM_LOW_STEPS */
-    exact_sum q_squared;
+    i64 q_squared;
     u64 keeps_up; /* samples in which it is within its allowance of its state's first pair */
 } pair_tally;
 
 typedef struct {
-    exact_sum difference_squared;
+    i64 difference_squared;
     u32 first_holds, second_holds; /* samples in which that pair is at least as good */
 } comparison_tally;
 
@@ -143,6 +141,7 @@ enum {
 enum {
     TALLY_PAIRS,       /* pair_tally [pair] */
     TALLY_COMPARISONS, /* comparison_tally [comparison] */
+    TALLY_HIGH_PARTS,  /* i64 [pair, then comparison] */
     TALLY_CANDIDATES,  /* u32 [candidate]: samples in which it serves its context */
     TALLY_STARTS,      /* float [sample]: its mean offset over the starts */
     TALLY_HIGHEST,     /* float [pair]: its largest advantage in the current batch */

@@ -27,15 +27,16 @@ INLINE u32 count_held(vint masks)
     return (u32)-lanes_sum_int(masks);
 }
 
-INLINE void sum_add(exact_sum *sum, vreal terms)
+/* Returns what goes to the low part. */
+INLINE i64 split_sum(vreal terms, __global i64 *high_part)
 {
     float total = lanes_sum(terms);
     if (total >= SUM_HIGH_UNIT) {
         i64 high = (i64)(total * (1 / SUM_HIGH_UNIT));
-        sum->high += high;
+        *high_part += high;
         total -= (float)high * SUM_HIGH_UNIT;
     }
-    sum->low += (i64)(total * SUM_LOW_STEPS);
+    return (i64)(total * SUM_LOW_STEPS);
 }
 
 /* Runs the statement for each `strip` of the chunk from `start`, where `live` marks the samples
@@ -59,7 +60,7 @@ INLINE void sum_add(exact_sum *sum, vreal terms)
 
 /* Returns the pair's largest advantage. */
 INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_rivals own,
-                           __global pair_tally *stored)
+                           __global pair_tally *stored, __global i64 *high_part)
 {
     pair_tally tally = *stored;
     vreal highest = splat(-INFINITY);
@@ -77,7 +78,7 @@ INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_riv
             q_squares += q * q;
         });
         tally.q += (i64)(lanes_sum(q_sum) * SUM_LOW_STEPS);
-        sum_add(&tally.q_squared, q_squares);
+        tally.q_squared += split_sum(q_squares, high_part);
         tally.advantage += (i64)(lanes_sum(advantage_sum) * SUM_LOW_STEPS);
     }
     tally.keeps_up += count_held(keeps_up);
@@ -86,7 +87,7 @@ INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_riv
 }
 
 INLINE void tally_comparison(batch_view batch, u32 first, u32 second, float mean,
-                             __global comparison_tally *stored)
+                             __global comparison_tally *stored, __global i64 *high_part)
 {
     comparison_tally tally = *stored;
     vreal largest = splat(0);
@@ -96,7 +97,7 @@ INLINE void tally_comparison(batch_view batch, u32 first, u32 second, float mean
             vreal deviation = where(live, AT(strip, first) - AT(strip, second) - mean);
             squares += deviation * deviation;
         });
-        sum_add(&tally.difference_squared, squares);
+        tally.difference_squared += split_sum(squares, high_part);
         largest = vmax(largest, squares);
     }
     /* No deviation is larger than the root of its lane's sum, so mostly there is no need to count.
@@ -128,12 +129,15 @@ __kernel void reduce_pairs(KERNEL_ARGUMENTS)
     __global const pair_rivals *rivals = MODEL(pair_rivals, MODEL_RIVALS);
     pair_rivals own = rivals[pair];
     __global float *highest = TALLY(float, TALLY_HIGHEST);
+    __global i64 *high_parts = TALLY(i64, TALLY_HIGH_PARTS);
     highest[pair] = tally_moments(batch, pair, launch.pair_count + own.node, own,
-                                  TALLY(pair_tally, TALLY_PAIRS) + pair);
+                                  TALLY(pair_tally, TALLY_PAIRS) + pair, high_parts + pair);
+    high_parts += (size_t)launch.pair_count + own.first_comparison;
     __global comparison_tally *tally =
         TALLY(comparison_tally, TALLY_COMPARISONS) + own.first_comparison;
     for (u32 rival = pair + 1; rival < own.state_end; rival++)
-        tally_comparison(batch, pair, rival, own.advantage - rivals[rival].advantage, tally++);
+        tally_comparison(batch, pair, rival, own.advantage - rivals[rival].advantage, tally++,
+                         high_parts++);
 }
 
 /* One work-item for each candidate action of a context, and each chunk. */

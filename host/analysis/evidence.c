@@ -13,9 +13,9 @@ static double steps_value(i64 steps)
     return (double)steps / SUM_LOW_STEPS;
 }
 
-static double sum_value(exact_sum sum)
+static double sum_value(i64 high, i64 low)
 {
-    return (double)sum.high * SUM_HIGH_UNIT + steps_value(sum.low);
+    return (double)high * SUM_HIGH_UNIT + steps_value(low);
 }
 
 static double spread_of(double sum, double squares, double samples)
@@ -68,8 +68,11 @@ bool evidence_gather(evidence *known, const tallies *tallied, arena *owner)
             const comparison_tally *tally = &tallied->comparisons[comparison];
             hold_at_most(&known->least_held[pair], tally->first_holds);
             hold_at_most(&known->least_held[rival], tally->second_holds);
-            double spread = spread_of(own - steps_value(tallied->pairs[rival].advantage),
-                                      sum_value(tally->difference_squared), samples);
+            double spread =
+                spread_of(own - steps_value(tallied->pairs[rival].advantage),
+                          sum_value(tallied->high_parts[(size_t)pair_count + comparison],
+                                    tally->difference_squared),
+                          samples);
             known->precision[comparison++] = (float)(1 / (spread + LEAST_SPREAD));
         }
     }
@@ -84,10 +87,12 @@ relq_q_value evidence_q_value(const evidence *known, uint32_t pair)
     relq_q_value q = {posed->graph.visits[pair], estimate, estimate, 0};
     if (posed->counts->known_model)
         return q;
-    const pair_tally *tally = &known->tallied->pairs[known->planned->place[pair]];
+    uint32_t place = known->planned->place[pair];
+    const pair_tally *tally = &known->tallied->pairs[place];
     double sum = steps_value(tally->q), samples = posed->settings.samples;
     q.mean += posed->accuracy * sum / samples;
-    q.sd = posed->accuracy * spread_of(sum, sum_value(tally->q_squared), samples);
+    q.sd = posed->accuracy *
+           spread_of(sum, sum_value(known->tallied->high_parts[place], tally->q_squared), samples);
     return q;
 }
 

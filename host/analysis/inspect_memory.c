@@ -76,7 +76,7 @@ static double counts_bytes(const relq_counts *counts, const sizes *size)
 /* The links, the posterior-mean MDP with its solution, and the contexts. */
 static double problem_bytes(const sizes *size)
 {
-    return BYTES(3 * size->states + size->pairs + 2 * size->outcomes, u32) +
+    return BYTES(3 * size->states + size->pairs, u32) +
            BYTES(2 * size->states + 2 * size->pairs, double) +
            BYTES(size->grouped_states + 2 * size->contexts + size->candidates, u32);
 }
@@ -106,10 +106,16 @@ static double tally_bytes(const sizes *size)
            BYTES(size->candidates + size->pairs, u32);
 }
 
+static double high_part_bytes(const sizes *size)
+{
+    return BYTES(size->pairs + size->comparisons, i64);
+}
+
 /* The evidence, the results, and the exact solve that checks the accumulated loss. */
 static double verdict_bytes(const sizes *size)
 {
-    double evidence = tally_bytes(size) + BYTES(5 * size->pairs + size->comparisons, float);
+    double evidence = tally_bytes(size) + high_part_bytes(size) +
+                      BYTES(5 * size->pairs + size->comparisons, float);
     double results = BYTES(size->pairs, relq_q_value) + BYTES(size->contexts, relq_context);
     double slots = size->outcomes / 2; /* a policy that ignores variables has fewer actions */
     return evidence + results + graph_bytes(size, slots) + layout_bytes(size, slots) +
@@ -153,7 +159,7 @@ bool memory_estimate(const relq_counts *counts, const context_set *contexts, uin
         size.tile_scratch = 0;
         samples = 1;
     }
-    memory->device = device_bytes(&size, GPU_BLOCK, GPU_BLOCK);
+    memory->device = device_bytes(&size, GPU_BLOCK, GPU_BLOCK) + high_part_bytes(&size);
     memory->cpu =
         fmax(fmax(judging, planning + model_bytes(&size)), held + cpu_device_bytes(&size, samples));
     return true;

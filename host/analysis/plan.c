@@ -111,11 +111,12 @@ void plan_launch(plan *planned)
     PLAN_ARRAY(planned, MODEL_TARGET, laid->target, laid->slot_count);
     for (int array = 0; array < MODEL_ARRAYS; array++)
         launch->model_at[array] = append(&planned->model_bytes, planned->arrays[array].bytes);
-    size_t tally_bytes[TALLY_ARRAYS] = {[TALLY_PAIRS] = laid->pair_count * sizeof(pair_tally),
-                                        [TALLY_COMPARISONS] =
-                                            planned->comparison_count * sizeof(comparison_tally),
-                                        [TALLY_CANDIDATES] = planned->candidate_count * sizeof(u32),
-                                        [TALLY_HIGHEST] = laid->pair_count * sizeof(float)};
+    size_t tally_bytes[TALLY_ARRAYS] = {
+        [TALLY_PAIRS] = laid->pair_count * sizeof(pair_tally),
+        [TALLY_COMPARISONS] = planned->comparison_count * sizeof(comparison_tally),
+        [TALLY_HIGH_PARTS] = ((size_t)laid->pair_count + planned->comparison_count) * sizeof(i64),
+        [TALLY_CANDIDATES] = planned->candidate_count * sizeof(u32),
+        [TALLY_HIGHEST] = laid->pair_count * sizeof(float)};
     if (launch->start_count) {
         tally_bytes[TALLY_PAIRS] = 0;
         tally_bytes[TALLY_STARTS] = posed->settings.samples * sizeof(float);

@@ -225,7 +225,7 @@ static relq_status run_batches(runner *run)
     TRY(run->backend->allocate(run->device, BUFFER_VALUES, values_bytes, run->error));
     TRY(run->backend->allocate(run->device, BUFFER_SCRATCH, run->groups * group_bytes(run),
                                run->error));
-    TRY(run->backend->clear(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
+    TRY(run->backend->allocate(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
     run->job_count = 0;
     run->solved = (solver_record){0};
     for (uint32_t first = run->share.first; first < end; first += batch) {
@@ -241,7 +241,7 @@ static relq_status upload(const runner *run)
     const plan *planned = run->planned;
     TRY(run->backend->allocate(run->device, BUFFER_JOBS_TAKEN, sizeof(u32), run->error));
     TRY(run->backend->allocate(run->device, BUFFER_MODEL, planned->model_bytes, run->error));
-    TRY(run->backend->allocate(run->device, BUFFER_TALLIES, planned->tally_bytes, run->error));
+
     TRY(run->backend->allocate(run->device, BUFFER_JOBS, MOST_JOBS * sizeof(job_record),
                                run->error));
     for (int array = 0; array < MODEL_ARRAYS; array++)
@@ -263,7 +263,7 @@ static relq_status download(runner *run, arena *owner)
     TRY(run->backend->read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
     TRY(ranks_combine(&posed->settings.ranks, (uint64_t *)stored, bytes / sizeof(uint64_t),
                       &run->solved, run->error));
-    /* A plain sum holds 2^57 units, and an exact_sum 2^97. */
+    /* A plain sum holds 2^57 units, and one with a high part 2^97. */
     double most = run->solved.largest_offset * posed->settings.samples;
     if (most > 0x1p56 || most * run->solved.largest_offset > 0x1p95)
         return FAIL(run->error, RELQ_NOT_CONVERGED,
@@ -273,6 +273,7 @@ static relq_status download(runner *run, arena *owner)
     tallied->pairs = (pair_tally *)(stored + planned->launch.tally_at[TALLY_PAIRS]);
     tallied->comparisons =
         (comparison_tally *)(stored + planned->launch.tally_at[TALLY_COMPARISONS]);
+    tallied->high_parts = (i64 *)(stored + planned->launch.tally_at[TALLY_HIGH_PARTS]);
     tallied->served = (u32 *)(stored + planned->launch.tally_at[TALLY_CANDIDATES]);
     tallied->starts = (float *)(stored + planned->launch.tally_at[TALLY_STARTS]);
     tallied->sweeps = (double)run->solved.node_sweeps / (double)run->solved.nodes;

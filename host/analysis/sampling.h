@@ -9,6 +9,7 @@ typedef struct {
     const plan *planned;
     pair_tally *pairs;             /* [pair of the layout] */
     comparison_tally *comparisons; /* [comparison] */
+    i64 *high_parts;               /* [pair of the layout, then comparison] */
     u32 *served;                   /* [candidate] */
     float *starts;                 /* [sample], for a plan with starts */
     double error;                  /* the most that any sampled Q is off, in reward units */

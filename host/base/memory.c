@@ -21,16 +21,6 @@ static void prefer_huge_pages(char *memory, size_t bytes)
         madvise(memory + to_page, bytes - to_page, MADV_HUGEPAGE);
 }
 
-void *memory_aligned(size_t bytes)
-{
-    size_t alignment = bytes < HUGE_PAGE / 4 ? PAGE : HUGE_PAGE;
-    bytes = (bytes + alignment - 1) / alignment * alignment;
-    void *memory = aligned_alloc(alignment, bytes);
-    if (memory)
-        prefer_huge_pages(memory, bytes);
-    return memory;
-}
-
 void *arena_alloc(arena *owner, size_t count, size_t size)
 {
     struct arena_block *block = NULL;
@@ -44,6 +34,13 @@ void *arena_alloc(arena *owner, size_t count, size_t size)
     block->next = owner->blocks;
     owner->blocks = block;
     return block->data;
+}
+
+void *arena_aligned(arena *owner, size_t bytes)
+{
+    size_t alignment = bytes < HUGE_PAGE / 4 ? PAGE : HUGE_PAGE;
+    char *memory = arena_alloc(owner, bytes / alignment + 2, alignment);
+    return memory ? memory + -(uintptr_t)memory % alignment : NULL;
 }
 
 char *arena_text(arena *owner, const char *text, size_t length)

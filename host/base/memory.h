@@ -15,13 +15,13 @@ typedef struct {
 void *arena_alloc(arena *owner, size_t count, size_t size) __attribute__((malloc));
 #define ARENA_NEW(owner, type, count) ((type *)arena_alloc(owner, count, sizeof(type)))
 
+/* The same, aligned for any vector. */
+void *arena_aligned(arena *owner, size_t bytes);
+
 /* A copy of `length` bytes, with a terminating zero. */
 char *arena_text(arena *owner, const char *text, size_t length);
 
 void arena_free(arena *owner);
-
-/* Not cleared, aligned for any vector, and for free(). */
-void *memory_aligned(size_t bytes);
 
 /* Makes room for `needed` items in the malloc'ed array whose pointer is at `array`; new room is
  * not cleared. On failure the array is left as it was. */

@@ -21,6 +21,7 @@
 typedef struct {
     const cpu_kernels *kernels;
     void *buffers[BUFFER_COUNT];
+    arena backing[BUFFER_COUNT];
 } cpu_device;
 
 typedef struct {
@@ -71,17 +72,17 @@ static relq_status cpu_start(relq_device *device, void *handle, relq_error *erro
 static void cpu_release(relq_device *device, buffer_id buffer)
 {
     cpu_device *own = device->state;
-    free(own->buffers[buffer]);
+    arena_free(&own->backing[buffer]);
     own->buffers[buffer] = NULL;
 }
 
 static relq_status cpu_allocate(relq_device *device, buffer_id buffer, size_t bytes,
                                 relq_error *error)
 {
-    void **memory = &((cpu_device *)device->state)->buffers[buffer];
+    cpu_device *own = device->state;
     cpu_release(device, buffer);
-    *memory = memory_aligned(bytes);
-    return *memory ? RELQ_OK : FAIL_MEMORY(error);
+    own->buffers[buffer] = arena_aligned(&own->backing[buffer], bytes);
+    return own->buffers[buffer] ? RELQ_OK : FAIL_MEMORY(error);
 }
 
 static char *bytes_of(const relq_device *device, buffer_id buffer)

@@ -61,6 +61,7 @@ typedef struct {
 typedef struct {
     /* Makes the device's `state`, and fills the traits beyond `info`. */
     relq_status (*start)(relq_device *device, void *handle, relq_error *error);
+    /* Replaces the buffer by one of zeros. */
     relq_status (*allocate)(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
     relq_status (*clear)(relq_device *device, buffer_id buffer, size_t bytes, relq_error *error);
     relq_status (*write)(relq_device *device, buffer_id buffer, size_t offset, const void *data,

@@ -24,24 +24,8 @@ static void opencl_release(relq_device *device, buffer_id buffer)
         clFinish(own->queue);
         clReleaseMemObject(own->buffers[buffer]);
     }
-    free(own->backing[buffer]);
+    arena_free(&own->backing[buffer]);
     own->buffers[buffer] = NULL;
-    own->backing[buffer] = NULL;
-}
-
-static relq_status opencl_allocate(relq_device *device, buffer_id buffer, size_t bytes,
-                                   relq_error *error)
-{
-    opencl_device *own = device->state;
-    opencl_release(device, buffer);
-    cl_int code;
-    cl_mem_flags flags = buffer == BUFFER_MODEL ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
-    own->backing[buffer] = own->processor ? memory_aligned(bytes) : NULL;
-    if (own->processor && !own->backing[buffer])
-        return FAIL_MEMORY(error);
-    flags |= own->processor ? CL_MEM_USE_HOST_PTR : 0;
-    own->buffers[buffer] = clCreateBuffer(own->context, flags, bytes, own->backing[buffer], &code);
-    return opencl_check(code, "to hold this problem", error);
 }
 
 static relq_status opencl_clear(relq_device *device, buffer_id buffer, size_t bytes,
@@ -52,6 +36,23 @@ static relq_status opencl_clear(relq_device *device, buffer_id buffer, size_t by
     return opencl_check(clEnqueueFillBuffer(own->queue, own->buffers[buffer], &zero, sizeof zero, 0,
                                             bytes, 0, NULL, NULL),
                         "to clear a buffer", error);
+}
+
+static relq_status opencl_allocate(relq_device *device, buffer_id buffer, size_t bytes,
+                                   relq_error *error)
+{
+    opencl_device *own = device->state;
+    opencl_release(device, buffer);
+    cl_int code;
+    bytes += -bytes % sizeof(cl_uint); /* what opencl_clear fills with */
+    cl_mem_flags flags = buffer == BUFFER_MODEL ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+    void *memory = own->processor ? arena_aligned(&own->backing[buffer], bytes) : NULL;
+    if (own->processor && !memory)
+        return FAIL_MEMORY(error);
+    flags |= own->processor ? CL_MEM_USE_HOST_PTR : 0;
+    own->buffers[buffer] = clCreateBuffer(own->context, flags, bytes, memory, &code);
+    TRY(opencl_check(code, "to hold this problem", error));
+    return memory ? RELQ_OK : opencl_clear(device, buffer, bytes, error);
 }
 
 static relq_status opencl_write(relq_device *device, buffer_id buffer, size_t offset,

@@ -3,6 +3,7 @@
 #define RELQ_DEVICE_OPENCL_H
 
 #define CL_TARGET_OPENCL_VERSION 120
+#include "base/memory.h"
 #include "device/backends.h"
 
 #include <CL/cl.h>
@@ -27,7 +28,7 @@ typedef struct {
     cl_kernel table_kernels[TABLE_KERNEL_COUNT];
     cl_mem buffers[BUFFER_COUNT];
     bool processor;
-    void *backing[BUFFER_COUNT]; /* of a processor's buffers, so that they lie on huge pages */
+    arena backing[BUFFER_COUNT]; /* of a processor's buffers, so that they lie on huge pages */
 } opencl_device;
 
 /* RELQ_OK for CL_SUCCESS. `doing` completes "the device failed ...". */

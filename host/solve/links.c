@@ -7,27 +7,36 @@ bool links_build(links *graph, const relq_counts *counts, arena *owner)
 {
     *graph = (links){.counts = counts,
                      .pair_state = ARENA_NEW(owner, uint32_t, counts->pair_count),
-                     .outcome_pair = ARENA_NEW(owner, uint32_t, counts->outcome_count),
+
                      .visits = ARENA_NEW(owner, double, counts->pair_count),
                      .open = ARENA_NEW(owner, bool, counts->state_count)};
     if (owner->failed)
-        return false;
-    /* outcome_pair first holds where each outcome goes on. */
-    for (uint32_t o = 0; o < counts->outcome_count; o++)
-        graph->outcome_pair[o] =
-            counts->outcomes[o].terminated ? RELQ_NONE : counts->outcomes[o].next;
-    if (!groups_build(&graph->arrivals, owner, graph->outcome_pair, counts->outcome_count,
-                      counts->state_count))
         return false;
     for (uint32_t state = 0; state < counts->state_count; state++) {
         FOR_PAIRS (pair, counts, state) {
             graph->pair_state[pair] = state;
             graph->visits[pair] = counts_visits(counts, pair);
-            FOR_OUTCOMES (outcome, counts, pair)
-                graph->outcome_pair[outcome - counts->outcomes] = pair;
         }
     }
     graph->open_count = counts_mark_open(counts, graph->open);
+    return true;
+}
+
+bool links_arrivals(const links *graph, groups *arrivals, arena *owner)
+{
+    const relq_counts *counts = graph->counts;
+    uint32_t *of_outcome = ARENA_NEW(owner, uint32_t, counts->outcome_count);
+    if (!of_outcome)
+        return false;
+    for (uint32_t o = 0; o < counts->outcome_count; o++)
+        of_outcome[o] = counts->outcomes[o].terminated ? RELQ_NONE : counts->outcomes[o].next;
+    if (!groups_build(arrivals, owner, of_outcome, counts->outcome_count, counts->state_count))
+        return false;
+    for (uint32_t pair = 0; pair < counts->pair_count; pair++)
+        FOR_OUTCOMES (outcome, counts, pair)
+            of_outcome[outcome - counts->outcomes] = pair;
+    for (uint32_t at = 0; at < arrivals->first[arrivals->count]; at++)
+        arrivals->members[at] = of_outcome[arrivals->members[at]];
     return true;
 }
 
@@ -41,7 +50,7 @@ bool links_pair_can_end(const links *graph, uint32_t pair)
 
 /* Tarjan's algorithm, with its recursion kept in `frames`. */
 typedef struct {
-    uint32_t state, outcome, low;
+    uint32_t state, pair, outcome, low;
 } frame;
 
 typedef struct {
@@ -58,7 +67,8 @@ static void enter(search *walk, uint32_t state)
     walk->entered[state] = ++walk->clock;
     walk->pending[walk->pending_count++] = state;
     walk->frames[walk->depth++] =
-        (frame){state, counts->first_outcome[counts->first_pair[state]], walk->clock};
+        (frame){state, counts->first_pair[state], counts->first_outcome[counts->first_pair[state]],
+                walk->clock};
 }
 
 static void leave(search *walk)
@@ -81,8 +91,9 @@ static void advance(search *walk)
     uint32_t end = counts->first_outcome[counts->first_pair[top->state + 1]];
     while (top->outcome < end) {
         uint32_t o = top->outcome++, next = counts->outcomes[o].next;
-        if (counts->outcomes[o].terminated ||
-            (walk->allowed && !walk->allowed[walk->graph->outcome_pair[o]]))
+        while (walk->allowed && o >= counts->first_outcome[top->pair + 1])
+            top->pair++;
+        if (counts->outcomes[o].terminated || (walk->allowed && !walk->allowed[top->pair]))
             continue;
         if (!walk->entered[next]) {
             enter(walk, next);
@@ -117,12 +128,12 @@ uint32_t links_components(const links *graph, const bool *allowed, uint32_t *com
 }
 
 /* Appends to the list whatever leads to its entries from `done` on. Returns the new length. */
-static uint32_t list_backwards(const links *graph, uint32_t done, uint32_t count, uint32_t *order,
-                               uint32_t *place)
+static uint32_t list_backwards(const links *graph, const groups *arrivals, uint32_t done,
+                               uint32_t count, uint32_t *order, uint32_t *place)
 {
     for (; done < count; done++) {
-        FOR_MEMBERS (at, &graph->arrivals, order[done]) {
-            uint32_t from = graph->pair_state[graph->outcome_pair[*at]];
+        FOR_MEMBERS (pair, arrivals, order[done]) {
+            uint32_t from = graph->pair_state[*pair];
             if (place[from] == RELQ_NONE) {
                 place[from] = count;
                 order[count++] = from;
@@ -132,7 +143,8 @@ static uint32_t list_backwards(const links *graph, uint32_t done, uint32_t count
     return count;
 }
 
-uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place)
+static uint32_t list_from_ends(const links *graph, const groups *arrivals, uint32_t *order,
+                               uint32_t *place)
 {
     const relq_counts *counts = graph->counts;
     uint32_t count = 0;
@@ -144,13 +156,24 @@ uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *pl
         if (ends)
             order[count++] = state;
     }
-    uint32_t ending = count = list_backwards(graph, 0, count, order, place);
+    uint32_t ending = count = list_backwards(graph, arrivals, 0, count, order, place);
     for (uint32_t state = 0; state < counts->state_count; state++) {
         if (place[state] == RELQ_NONE) {
             place[state] = count;
             order[count] = state;
-            count = list_backwards(graph, count, count + 1, order, place);
+            count = list_backwards(graph, arrivals, count, count + 1, order, place);
         }
     }
+    return ending;
+}
+
+uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place)
+{
+    arena scratch = {0};
+    groups arrivals;
+    uint32_t ending = links_arrivals(graph, &arrivals, &scratch)
+                          ? list_from_ends(graph, &arrivals, order, place)
+                          : RELQ_NONE;
+    arena_free(&scratch);
     return ending;
 }

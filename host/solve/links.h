@@ -7,11 +7,11 @@
 
 typedef struct {
     const relq_counts *counts;
-    uint32_t *pair_state;   /* [pair] */
-    uint32_t *outcome_pair; /* [outcome] */
-    double *visits;         /* [pair] */
-    groups arrivals;        /* for each state, the outcomes that go on in it */
-    bool *open;             /* [state]: reached, but never left */
+    uint32_t *pair_state; /* [pair] */
+
+    double *visits; /* [pair] */
+
+    bool *open; /* [state]: reached, but never left */
     uint32_t open_count;
 } links;
 
@@ -26,6 +26,9 @@ bool links_build(links *graph, const relq_counts *counts, arena *owner);
          (outcome) < (counts)->outcomes + (counts)->first_outcome[(pair) + 1]; (outcome)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* For each state, the pairs that can lead to it. */
+bool links_arrivals(const links *graph, groups *arrivals, arena *owner);
+
 bool links_pair_can_end(const links *graph, uint32_t pair);
 
 /* Numbers the strongly connected components under the `allowed` pairs (NULL for all), so that a
@@ -34,7 +37,7 @@ uint32_t links_components(const links *graph, const bool *allowed, uint32_t *com
 
 /* Lists every state, as far as possible after one of its successors. Those from which an episode
  * can end or reach an open state come first, nearest first; returns how many they are. `place` gets
- * each state's place in the list. */
+ * each state's place in the list. RELQ_NONE when out of memory. */
 uint32_t links_order_from_ends(const links *graph, uint32_t *order, uint32_t *place);
 
 #endif

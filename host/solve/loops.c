@@ -23,7 +23,8 @@ static bool can_move_on(const links *graph, const bool *inside, uint32_t state)
 
 /* No loop passes through a state that cannot move on. Following that backwards spares a search for
  * components at every state of a long chain. */
-static void drop_dead_ends(const links *graph, bool *inside, bool *dead, uint32_t *queue)
+static void drop_dead_ends(const links *graph, const groups *arrivals, bool *inside, bool *dead,
+                           uint32_t *queue)
 {
     uint32_t count = 0;
     for (uint32_t state = 0; state < graph->counts->state_count; state++) {
@@ -32,8 +33,8 @@ static void drop_dead_ends(const links *graph, bool *inside, bool *dead, uint32_
             queue[count++] = state;
     }
     for (uint32_t done = 0; done < count; done++) {
-        FOR_MEMBERS (at, &graph->arrivals, queue[done]) {
-            uint32_t pair = graph->outcome_pair[*at], from = graph->pair_state[pair];
+        FOR_MEMBERS (at, arrivals, queue[done]) {
+            uint32_t pair = *at, from = graph->pair_state[pair];
             if (dead[from] || !inside[pair])
                 continue;
             inside[pair] = false;
@@ -64,9 +65,10 @@ bool loops_find(const links *graph, bool *inside, uint32_t *loop)
         inside[pair] = inside[pair] && !links_pair_can_end(graph, pair);
     arena scratch = {0};
     bool *dead = ARENA_NEW(&scratch, bool, graph->counts->state_count);
-    bool enough_memory = dead != NULL;
+    groups arrivals;
+    bool enough_memory = dead && links_arrivals(graph, &arrivals, &scratch);
     while (enough_memory) {
-        drop_dead_ends(graph, inside, dead, loop);
+        drop_dead_ends(graph, &arrivals, inside, dead, loop);
         enough_memory = links_components(graph, inside, loop) != RELQ_NONE;
         if (enough_memory && !drop_crossings(graph, inside, loop))
             break;

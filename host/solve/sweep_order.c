@@ -33,10 +33,10 @@ bool sweep_order_guess(const mdp *model, double *values, double *rank)
     uint32_t ending = links_order_from_ends(model->graph, order, place);
     for (uint32_t state = 0; state < state_count; state++)
         rank[state] = -(double)place[state];
-    for (uint32_t done = 0; done < ending; done++)
+    for (uint32_t done = 0; done < ending && ending != RELQ_NONE; done++)
         values[order[done]] = guess_value(model, values, place, order[done]);
     arena_free(&scratch);
-    return true;
+    return ending != RELQ_NONE;
 }
 
 /* RELQ_NONE where the best action only ends or stays. */

@@ -125,9 +125,10 @@ static relq_status check_ends(const mdp *model, arena *scratch, relq_error *erro
     const relq_counts *counts = model->graph->counts;
     uint32_t *order = ARENA_NEW(scratch, uint32_t, counts->state_count);
     uint32_t *place = ARENA_NEW(scratch, uint32_t, counts->state_count);
-    if (scratch->failed)
+    uint32_t ending =
+        scratch->failed ? RELQ_NONE : links_order_from_ends(model->graph, order, place);
+    if (ending == RELQ_NONE)
         return FAIL_MEMORY(error);
-    uint32_t ending = links_order_from_ends(model->graph, order, place);
     /* An open state is worth what the others are, so some episode has to end in earnest. */
     bool some_end = false;
     for (uint32_t o = 0; o < counts->outcome_count; o++)

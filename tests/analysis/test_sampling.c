@@ -40,6 +40,36 @@ TEST(many_actions_and_successors)
     check_both_priors(random_counts(40, 37, 30, 60, 0.01, 0, 4), 21, 0.99);
 }
 
+/* Long enough for kernels/rolling.h. */
+TEST(a_long_corridor)
+{
+    const int length = 2100;
+    uint64_t seed = 7;
+    sketch model = sketch_begin(1);
+    for (int state = 0; state < length; state++) {
+        for (int action = 0; action < 2; action++) {
+            int onward = 1 + (int)(9 * uniform(&seed));
+            sketch_add(model, state, action, state ? state - 1 : ENDS, onward, -1);
+            sketch_add(model, state, action, (state + 1 + action) % length, 10 - onward,
+                       uniform(&seed) - 2);
+        }
+    }
+    check_both_priors(sketch_finish(model, false), 2, 0.9);
+}
+
+/* Its squares pass SUM_HIGH_UNIT. */
+TEST(a_rare_huge_loss)
+{
+    sketch model = sketch_begin(2);
+    for (int state = 0; state < 4; state++) {
+        sketch_add(model, state, 0, ENDS, 50, 1 + state);
+        sketch_add(model, state, 1, ENDS, 50, 0.5);
+        sketch_add(model, state, 2, (state + 1) % 4, 20, 0);
+    }
+    sketch_add(model, 3, 2, ENDS, 1, -1e7);
+    check_both_priors(sketch_finish(model, false), 40, 0.9);
+}
+
 TEST(no_future)
 {
     check_both_priors(random_counts(10, 4, 5, 9, 0.1, 0, 5), 50, 0);
@@ -117,6 +147,8 @@ int main(void)
         cmocka_unit_test(sample_counts_that_fill_no_lane_width),
         cmocka_unit_test(noisy_rewards),
         cmocka_unit_test(many_actions_and_successors),
+        cmocka_unit_test(a_long_corridor),
+        cmocka_unit_test(a_rare_huge_loss),
         cmocka_unit_test(no_future),
         cmocka_unit_test(weights_from_tiny_to_huge),
         cmocka_unit_test(states_never_left_and_actions_never_tried),
