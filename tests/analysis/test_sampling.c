@@ -54,7 +54,7 @@ TEST(a_long_corridor)
                        uniform(&seed) - 2);
         }
     }
-    check_both_priors(sketch_finish(model, false), 2, 0.9);
+    check_both_priors(sketch_finish(model, false), 6, 0.9);
 }
 
 /* Its squares pass SUM_HIGH_UNIT. */
