@@ -28,7 +28,7 @@ INLINE float pull_sharpness(learning_record rules, u32 trial)
 INLINE void pull_strips(__global vreal *strips, u32 first, u32 count, float centre, float sharpness,
                         float log2_eta, bool squared)
 {
-    for (cursor strip = first; strip < count; strip += TEAM) {
+    for (cursor strip = first; strip < count; strip += (cursor)TEAM) {
         vreal q = strips[strip], d = centre - q, k = squared ? d * d : vabs(d);
         strips[strip] = d * power_of_two(k * sharpness + log2_eta) + q;
     }

@@ -31,7 +31,7 @@ typedef struct {
 
 static double visits_at(const run_tables *from, size_t at)
 {
-    if (from->learned)
+    if (!from->q)
         return from->learned_visits[at];
     return isnan(from->q[at]) ? 0 : from->visits ? from->visits[at] : 1;
 }
@@ -60,7 +60,7 @@ static void keep_if_visited(gathering_runs *work, uint32_t state, uint32_t pair)
         visits += seen;
         q[run] = NAN;
         if (seen > 0)
-            work->present[count++] = q[run] = from->learned ? from->learned[at] : from->q[at];
+            work->present[count++] = q[run] = from->q ? from->q[at] : from->learned[at];
     }
     if (count == 0)
         return;

@@ -202,15 +202,14 @@ static relq_status run_until(learning *runs, table_kernel kernel, uint32_t trial
         TRY(tables_run(set, kernel, count, count, error));
         TRY(set->device->backend->read(set->device, BUFFER_RUNS, records, count * sizeof *records,
                                        error));
-        uint64_t trials = 0;
+        double trials = 0;
         runs->steps = 0;
         for (uint32_t run = 0; run < count; run++) {
             trials += records[run].trial;
             runs->steps += (double)records[run].steps;
         }
         runs->trials_done = (uint32_t)(trials / count);
-        TRY(progress_report(set->progress, runs->stage, (double)trials / count / runs->trials,
-                            error));
+        TRY(progress_report(set->progress, runs->stage, trials / count / runs->trials, error));
     }
     return RELQ_OK;
 }

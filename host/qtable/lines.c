@@ -92,7 +92,7 @@ static relq_status measure(table_set *set, const groups *listed, uint32_t table_
     TRY(listed ? upload_list(set, listed, error)
                : backend->allocate(set->device, BUFFER_LINES, bytes, error));
     TRY(run_shared(set, SUM_LINES, items, shape->length, error));
-    line_sum *sums = malloc(bytes);
+    line_sum *sums = memory_aligned(bytes);
     relq_status status =
         sums ? backend->read(set->device, BUFFER_LINES, sums, bytes, error) : FAIL_MEMORY(error);
     for (size_t table = 0; table < table_count && status == RELQ_OK; table++)
@@ -106,7 +106,7 @@ relq_status lines_listed(table_set *set, const groups *states, double *variances
     lines_record *shape = &set->launch.lines;
     shape->bundle_count = states->count;
     shape->width = set->launch.action_count;
-    shape->length = 0;
+    shape->length = 2; /* no group is smaller */
     for (uint32_t group = 0; group < states->count; group++)
         if (groups_size(states, group) > shape->length)
             shape->length = groups_size(states, group);
