@@ -93,67 +93,98 @@ INLINE u32 draw_start(learning_record rules, __global const char *world, u32 run
         .next;
 }
 
-/* `together`: a whole group serves the run. Each `member` takes every step, which spares them a
- * broadcast, and they share out the pull. */
-INLINE void advance_run(table_launch launch, __global const char *world, __global float *tables,
-                        __global float *visits, __global run_record *runs, u32 run, bool together,
-                        u32 member)
+/* A run in hand. */
+typedef struct {
+    u32 number;
+    __global float *table, *visits;
+    run_record at;
+    random_stream stream;
+} run_cursor;
+
+INLINE run_cursor resume_run(table_launch launch, __global float *tables, __global float *visits,
+                             run_record at, u32 number)
 {
-    learning_record rules = launch.learning;
-    __global float *table = tables + (size_t)run * launch.stride;
-    run_record at = runs[run];
+    size_t first = (size_t)number * launch.stride;
+    run_cursor run;
+    run.number = number;
+    run.table = tables + first;
+    run.visits = visits + first;
+    run.at = at;
     random_stream stream = {splat_uint(at.stream[0]), splat_uint(at.stream[1]),
                             splat_uint(at.stream[2]), splat_uint(at.stream[3])};
-    float sharpness = together ? pull_sharpness(rules, at.trial) : 0;
-    for (u32 step = 0; step < rules.step_budget && at.trial < rules.trial_end; step++) {
-        if (at.trial_step == 0) {
-            at.state = draw_start(rules, world, run, at.trial);
-            stream = stream_open(rules.seed, splat_uint(run), at.trial, STREAM_STEPS);
-            sharpness = together ? pull_sharpness(rules, at.trial) : 0;
-        }
-        q_update update = take_step(launch, world, table, at.state, &stream);
-        if (together) {
-            __global vreal *strips = (__global vreal *)table;
-            u32 count = launch.stride / LANES;
-            team_sync();
-            if (rules.squared)
-                pull_strips(strips, member, count, update.value, sharpness, rules.log2_eta, true);
-            else
-                pull_strips(strips, member, count, update.value, sharpness, rules.log2_eta, false);
-        }
-        if (!together || update.entry / LANES % TEAM == member) {
-            table[update.entry] = update.value;
-            visits[(size_t)run * launch.stride + update.entry] += 1;
-        }
-        if (together)
-            team_sync();
-        bool ends = update.next == EPISODE_ENDS || at.trial_step + 1 == rules.trial_steps;
-        at.trial_step = ends ? 0 : at.trial_step + 1;
-        at.trial += ends;
-        at.state = update.next;
-        at.steps++;
+    run.stream = stream;
+    return run;
+}
+
+INLINE run_record suspend_run(run_cursor run)
+{
+    run.at.stream[0] = first_lane(run.stream.a);
+    run.at.stream[1] = first_lane(run.stream.b);
+    run.at.stream[2] = first_lane(run.stream.c);
+    run.at.stream[3] = first_lane(run.stream.counter);
+    return run.at;
+}
+
+/* Moves the run on, but leaves its table as it is. */
+INLINE q_update next_update(table_launch launch, __global const char *world, run_cursor *run)
+{
+    learning_record rules = launch.learning;
+    if (run->at.trial_step == 0) {
+        run->at.state = draw_start(rules, world, run->number, run->at.trial);
+        run->stream = stream_open(rules.seed, splat_uint(run->number), run->at.trial, STREAM_STEPS);
     }
-    at.stream[0] = first_lane(stream.a);
-    at.stream[1] = first_lane(stream.b);
-    at.stream[2] = first_lane(stream.c);
-    at.stream[3] = first_lane(stream.counter);
-    if (together)
-        team_sync();
-    if (member == 0)
-        runs[run] = at;
+    q_update update = take_step(launch, world, run->table, run->at.state, &run->stream);
+    bool ends = update.next == EPISODE_ENDS || run->at.trial_step + 1 == rules.trial_steps;
+    run->at.trial_step = ends ? 0 : run->at.trial_step + 1;
+    run->at.trial += ends;
+    run->at.state = update.next;
+    run->at.steps++;
+    return update;
+}
+
+INLINE void store_update(const run_cursor *run, q_update update)
+{
+    run->table[update.entry] = update.value;
+    run->visits[update.entry] += 1;
 }
 
 /* One work-item a run. */
 __kernel WHOLE_TEAM void learn_plain(TABLE_ARGUMENTS)
 {
-    u32 run = launch.first_item + (u32)get_global_id(0);
-    if (run < launch.item_end)
-        advance_run(launch, world, tables, visits, runs, run, false, 0);
+    u32 number = launch.first_item + (u32)get_global_id(0);
+    if (number >= launch.item_end)
+        return;
+    learning_record rules = launch.learning;
+    run_cursor run = resume_run(launch, tables, visits, runs[number], number);
+    for (u32 step = 0; step < rules.step_budget && run.at.trial < rules.trial_end; step++)
+        store_update(&run, next_update(launch, world, &run));
+    runs[number] = suspend_run(run);
 }
 
-/* One group a run, for trials from `pull_from` on. */
+/* One group a run, for trials from `pull_from` on. Each member takes every step, which spares them
+ * a broadcast, and they share out the pull. */
 __kernel WHOLE_TEAM void learn_pulled(TABLE_ARGUMENTS)
 {
-    advance_run(launch, world, tables, visits, runs, launch.first_item + (u32)get_group_id(0), true,
-                (u32)get_local_id(0));
+    u32 number = launch.first_item + (u32)get_group_id(0), member = (u32)get_local_id(0);
+    learning_record rules = launch.learning;
+    run_cursor run = resume_run(launch, tables, visits, runs[number], number);
+    __global vreal *strips = (__global vreal *)run.table;
+    u32 count = launch.stride / LANES;
+    float sharpness = 0;
+    for (u32 step = 0; step < rules.step_budget && run.at.trial < rules.trial_end; step++) {
+        if (step == 0 || run.at.trial_step == 0)
+            sharpness = pull_sharpness(rules, run.at.trial);
+        q_update update = next_update(launch, world, &run);
+        team_sync();
+        if (rules.squared)
+            pull_strips(strips, member, count, update.value, sharpness, rules.log2_eta, true);
+        else
+            pull_strips(strips, member, count, update.value, sharpness, rules.log2_eta, false);
+        if (update.entry / LANES % TEAM == member)
+            store_update(&run, update);
+        team_sync();
+    }
+    team_sync();
+    if (member == 0)
+        runs[number] = suspend_run(run);
 }

@@ -36,6 +36,11 @@ static double visits_at(const run_tables *from, size_t at)
     return isnan(from->q[at]) ? 0 : from->visits ? from->visits[at] : 1;
 }
 
+static double q_at(const run_tables *from, size_t at)
+{
+    return from->q ? from->q[at] : from->learned ? from->learned[at] : NAN;
+}
+
 static double drift_of(const gathering_runs *work, size_t entry, double visits)
 {
     const run_tables *from = &work->from;
@@ -60,14 +65,14 @@ static void keep_if_visited(gathering_runs *work, uint32_t state, uint32_t pair)
         visits += seen;
         q[run] = NAN;
         if (seen > 0)
-            work->present[count++] = q[run] = from->q ? from->q[at] : from->learned[at];
+            work->present[count++] = q[run] = q_at(from, at);
     }
     if (count == 0)
         return;
     relq_spread spread = spread_over(work->present, count, 1);
     found->summaries[kept->pair_count] =
         (relq_q_value){visits, spread.mean, spread.mean, spread.sd};
-    if (found->drift)
+    if (from->learned)
         found->drift[kept->pair_count] = drift_of(work, entry, visits);
     FOR_OUTCOMES (outcome, work->all, pair)
         work->outcomes[kept->outcome_count++] = (relq_outcome){

@@ -3,7 +3,6 @@
 #include "base/error.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The rows that a work-item reads, unless one line has more: alone in its group, or one of many. */
 #define LONE_ROWS 4096U
@@ -92,12 +91,13 @@ static relq_status measure(table_set *set, const groups *listed, uint32_t table_
     TRY(listed ? upload_list(set, listed, error)
                : backend->allocate(set->device, BUFFER_LINES, bytes, error));
     TRY(run_shared(set, SUM_LINES, items, shape->length, error));
-    line_sum *sums = memory_aligned(bytes);
+    arena scratch = {0};
+    line_sum *sums = ARENA_NEW(&scratch, line_sum, items);
     relq_status status =
         sums ? backend->read(set->device, BUFFER_LINES, sums, bytes, error) : FAIL_MEMORY(error);
     for (size_t table = 0; table < table_count && status == RELQ_OK; table++)
         status = add_sums(set, sums + table * shape->items_a_table, &variances[table], error);
-    free(sums);
+    arena_free(&scratch);
     return status;
 }
 
