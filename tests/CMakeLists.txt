@@ -57,6 +57,7 @@ if(CHROMIUM AND PYTHON)
 endif()
 if(TARGET relq-gpu-mpi)
   add_script_test(cli ranks $<TARGET_FILE:relq-gpu> $<TARGET_FILE:relq-gpu-mpi> ${MPIEXEC_EXECUTABLE})
+  set_tests_properties(test_ranks PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 set(RELQ_PYTHON "" CACHE FILEPATH "A Python with tests/python/requirements.txt, to test the package")

@@ -7,6 +7,8 @@
 /* Returns whether this process has a part in the command. Only `analyze` is shared out. */
 bool cluster_join(int argc, char **argv);
 void cluster_leave(void);
+/* Ends this process and the others. */
+_Noreturn void cluster_abort(int status);
 
 relq_ranks cluster_ranks(void);
 

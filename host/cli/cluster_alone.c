@@ -1,5 +1,7 @@
 #include "cluster.h"
 
+#include <unistd.h>
+
 bool cluster_join(int argc, char **argv)
 {
     (void)argc;
@@ -9,6 +11,11 @@ bool cluster_join(int argc, char **argv)
 
 void cluster_leave(void)
 {
+}
+
+void cluster_abort(int status)
+{
+    _exit(status);
 }
 
 relq_ranks cluster_ranks(void)

@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include "cluster.h"
 #include "interrupt.h"
 
 #include <stdarg.h>
@@ -119,7 +120,7 @@ void console_fail(relq_status status, const char *format, ...)
     va_end(arguments);
     fflush(stdout);
     print_message("", message);
-    _exit(status == RELQ_BAD_SETTING ? EXIT_USAGE : EXIT_FAILURE);
+    cluster_abort(status == RELQ_BAD_SETTING ? EXIT_USAGE : EXIT_FAILURE);
 }
 
 void console_require(relq_status status, const relq_error *error)

@@ -1,10 +1,12 @@
-/* A rank that fails exits without finalizing, and mpirun then ends the others. Rank 0 writes only
- * after every rank's sums have reached it. */
+/* A rank that fails ends the others. Rank 0 writes only after every rank's sums have reached it. */
 #include "../cli/cluster.h"
+#include "../cli/console.h"
 
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_DEVICES = 64, WORDS_A_MESSAGE = 1 << 24 };
 
@@ -20,6 +22,11 @@ bool cluster_join(int argc, char **argv)
 {
     int threading;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+    const char *started = getenv("MPI_LOCALNRANKS");
+    if (started && strtoul(started, NULL, 10) > cluster_ranks().count)
+        console_fail(RELQ_DEVICE_FAILED,
+                     "the ranks cannot see each other: mpirun does not suit this MPI library, as "
+                     "in Ubuntu 24.04's mpich");
     if (is_shared_out(argc, argv))
         return true;
     bool first = cluster_ranks().rank == 0;
@@ -33,6 +40,16 @@ void cluster_leave(void)
     MPI_Finalized(&finalized);
     if (!finalized)
         MPI_Finalize();
+}
+
+/* If a rank merely exits, MPICH 4.2's mpirun sometimes reports success. */
+void cluster_abort(int status)
+{
+    int finalized;
+    MPI_Finalized(&finalized);
+    if (!finalized && cluster_ranks().count > 1)
+        MPI_Abort(MPI_COMM_WORLD, status);
+    _exit(status);
 }
 
 static bool combine(void *user, uint64_t *numbers, size_t count, relq_combination how)

@@ -10,6 +10,12 @@ cd "$folder"
 # MPI and its transports keep memory to the end.
 export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
 
+# Ranks that cannot see each other are refused. Where that is this machine's MPI, the rest is skipped.
+MPI_LOCALNRANKS=2 "$shared" --version 2>&1 | grep -q 'cannot see each other'
+if "$mpirun" -n 2 "$shared" --version 2>&1 | grep 'cannot see each other'; then
+    exit 77
+fi
+
 "$mpirun" -n 2 "$shared" explore taxi --size 6 --visits 20 -o counts.bin >report
 [ "$(grep -c Explored report)" -eq 1 ]
 "$alone" explore taxi --size 6 --visits 20 --seed 2 -o other.bin >report
