@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { MOST_DEVICES = 64, WORDS_A_MESSAGE = 1 << 24 };
@@ -42,13 +43,24 @@ void cluster_leave(void)
         MPI_Finalize();
 }
 
+/* After an abort, mpirun drops what it has not yet read from the pipe. */
+static void wait_for_message(void)
+{
+    int unread = 0;
+    for (int waits = 0; waits < 200 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread;
+         waits++)
+        usleep(10000);
+}
+
 /* If a rank merely exits, MPICH 4.2's mpirun sometimes reports success. */
 void cluster_abort(int status)
 {
     int finalized;
     MPI_Finalized(&finalized);
-    if (!finalized && cluster_ranks().count > 1)
+    if (!finalized && cluster_ranks().count > 1) {
+        wait_for_message();
         MPI_Abort(MPI_COMM_WORLD, status);
+    }
     _exit(status);
 }
 
