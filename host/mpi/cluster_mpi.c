@@ -25,7 +25,7 @@ bool cluster_join(int argc, char **argv)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
     /* Whole lines, so that the ranks' messages do not mix. */
     if (cluster_ranks().count > 1)
-        setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+        (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     const char *started = getenv("MPI_LOCALNRANKS");
     if (started && strtoul(started, NULL, 10) > cluster_ranks().count)
         console_fail(RELQ_DEVICE_FAILED,

@@ -62,6 +62,12 @@ def users_files(command, tmp_path, monkeypatch):
         table.to_csv(name, index=False)
     Path("logs").mkdir()
     Path("logs/monday.csv.gz").write_bytes(gzip.compress(Path("log.csv").read_bytes()))
+    command("abstract", "counts.bin", "--samples", 64, "--device", "cpu", "-o", "abstraction.json")
+    entries = pd.MultiIndex.from_product(
+        map(range, (12, 2, 3, 2)), names=["run", "x", "y", "action"]
+    ).to_frame(index=False)
+    for name in ("q.csv", "runs.csv"):
+        entries.assign(q=(entries.x == entries.action) * 1, visits=5).to_csv(name, index=False)
     Path("steps.csv").write_text(
         "episode,row,col,action,reward,terminated\n1,0,0,east,0,0\n1,0,1,south,1,1\n"
     )
