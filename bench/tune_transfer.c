@@ -45,8 +45,8 @@ static double steps_needed(const relq_abstraction *abstraction, relq_learner_kin
         require(grader_optimal_value(taxi, settings.gamma, NULL, &task.target, &error));
         task.target -= settings.margin;
         task.alike = kind == RELQ_LEARNER_PLAIN ? NULL : &alike;
-        task.knobs = (training_knobs){(uint32_t)knobs[TRIES], knobs[OPTIMISM], knobs[BONUS],
-                                      knobs[THRESHOLD], (uint32_t)knobs[UPDATES]};
+        task.knobs = (training_knobs){knobs[OPTIMISM], knobs[BONUS], knobs[THRESHOLD],
+                                      (uint32_t)knobs[TRIES], (uint32_t)knobs[UPDATES]};
         task.gamma = settings.gamma;
         task.seed = (uint64_t)map;
         task.overrun = 1.3;

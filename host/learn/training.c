@@ -15,13 +15,14 @@
  * tried for ever more, and neither bad luck nor a wrong abstraction can hide a better policy. */
 #define AUDIT_STEPS 4.0
 
+/* Found by bench/tune_transfer.c. */
 training_knobs training_knobs_for(relq_learner_kind kind)
 {
     static const training_knobs tuned[RELQ_LEARNER_KINDS] = {
-        [RELQ_LEARNER_PLAIN] = {1, 1, 0.06, 0.01, 512},
-        [RELQ_LEARNER_ABSTRACT] = {1, 1, 0.06, 0.01, 512},
-        [RELQ_LEARNER_RULES] = {1, 1, 0.06, 0.01, 512},
-        [RELQ_LEARNER_EFFECTS] = {1, 1, 0.06, 0.01, 512}};
+        [RELQ_LEARNER_PLAIN] = {1, 0.048, 0.01, 1, 512},
+        [RELQ_LEARNER_ABSTRACT] = {0.5, 0.048, 0.01, 1, 512},
+        [RELQ_LEARNER_RULES] = {1, 0.048, 0.01, 1, 512},
+        [RELQ_LEARNER_EFFECTS] = {0.5, 0.048, 0.01, 1, 512}};
     return tuned[kind];
 }
 

@@ -8,9 +8,8 @@
 
 /* What there is to tune. Values are in units of the environment's largest reward. */
 typedef struct {
-    uint32_t tries;
     double optimism, bonus, threshold;
-    uint32_t updates_per_step;
+    uint32_t tries, updates_per_step;
 } training_knobs;
 
 typedef struct {
