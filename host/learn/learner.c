@@ -127,6 +127,11 @@ void learner_audit(learner *agent, uint64_t own_tries, double optimism)
     learner_demand(agent, agent->settings.tries);
 }
 
+void learner_pace(learner *agent, uint32_t updates_per_step)
+{
+    agent->settings.updates_per_step = updates_per_step;
+}
+
 uint32_t learner_choose(const learner *agent, uint32_t state)
 {
     double value;

@@ -73,6 +73,8 @@ void learner_reach(learner *agent, uint32_t state);
 void learner_demand(learner *agent, uint64_t tries);
 /* Changes how many of its own it needs, and how much it is worth to get them. */
 void learner_audit(learner *agent, uint64_t own_tries, double optimism);
+/* Changes how much planning a step pays for. */
+void learner_pace(learner *agent, uint32_t updates_per_step);
 
 /* The least tried action where one is scarce, else the best; RELQ_NONE if none is available. */
 uint32_t learner_choose(const learner *agent, uint32_t state);

@@ -11,18 +11,20 @@
 #define CHECKPOINT_GROWTH 1.05
 #define MAX_CHECKPOINTS 800U /* enough for any 64-bit number of steps */
 #define REPORT_INTERVAL 4096U
-/* Each pair is owed k tries of its own after k^2 times this many steps a pair. So every pair is
+/* Each pair is owed k tries of its own after k + 1 times this many steps a pair. So every pair is
  * tried for ever more, and neither bad luck nor a wrong abstraction can hide a better policy. */
-#define AUDIT_STEPS 4.0
+#define AUDIT_STEPS 2.0
+/* An audit changes every value, again and again; following that closely costs only time. */
+#define AUDIT_UPDATES 32U
 
 /* Found by bench/tune_transfer.c. */
 training_knobs training_knobs_for(relq_learner_kind kind)
 {
     static const training_knobs tuned[RELQ_LEARNER_KINDS] = {
         [RELQ_LEARNER_PLAIN] = {1, 0.048, 0.01, 1, 512},
-        [RELQ_LEARNER_ABSTRACT] = {0.5, 0.048, 0.01, 1, 512},
-        [RELQ_LEARNER_RULES] = {1, 0.048, 0.01, 1, 512},
-        [RELQ_LEARNER_EFFECTS] = {0.5, 0.048, 0.01, 1, 512}};
+        [RELQ_LEARNER_ABSTRACT] = {0.25, 0.048, 0.01, 1, 512},
+        [RELQ_LEARNER_RULES] = {2, 0.048, 0.01, 1, 512},
+        [RELQ_LEARNER_EFFECTS] = {0.25, 0.048, 0.01, 1, 512}};
     return tuned[kind];
 }
 
@@ -31,7 +33,7 @@ training training_defaults(const relq_environment *environment, relq_learner_kin
     uint64_t pairs = (uint64_t)environment->state_count * environment->actions.label_count;
     return (training){.environment = environment,
                       .knobs = training_knobs_for(kind),
-                      .overrun = 4,
+                      .overrun = 2,
                       .least_steps = 10 * pairs,
                       .most_steps = 1000 * pairs};
 }
@@ -51,8 +53,10 @@ static relq_status step_until(trainee *pupil, uint64_t steps, relq_error *error)
     double highest_value = run->environment->reward_bound / (1 - settings->gamma);
     while (run->steps < steps) {
         double owed = (double)settings->own_tries + 1;
-        if ((double)run->steps >= AUDIT_STEPS * pairs * owed * owed)
+        if ((double)run->steps >= AUDIT_STEPS * pairs * (owed + 1)) {
             learner_audit(&run->agent, settings->own_tries + 1, highest_value);
+            learner_pace(&run->agent, AUDIT_UPDATES);
+        }
         if (run->steps % REPORT_INTERVAL == 0)
             TRY(progress_report(pupil->task->progress, "learning", pupil->task->fraction, error));
         if (!episodes_step(run))
