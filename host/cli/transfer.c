@@ -30,7 +30,7 @@ static const char about[] =
 
 static const char examples[] = "  relq-gpu transfer\n"
                                "  relq-gpu transfer --size 15 --maps 20 --curves curves.csv\n"
-                               "  relq-gpu transfer --each-kind --source-tries 30 --save maps\n";
+                               "  relq-gpu transfer --each-kind --save maps\n";
 
 static option_group experiment_options(transfer_job *job)
 {

@@ -1,11 +1,10 @@
 /* A right abstraction saves steps, and a wrong one costs only steps. */
+#include "base/order.h"
 #include "learn/training.h"
 #include "learn/worlds.h"
 #include "model/counts.h"
 #include "support/models.h"
 #include "transfer/pools.h"
-
-#include <stdlib.h>
 
 #define GAMMA 0.99
 #define MARGIN 2.0
@@ -66,12 +65,17 @@ static double steps_to_learn(const relq_abstraction *abstraction, relq_learner_k
     return steps;
 }
 
+/* By the median, since unlucky first tries can hold up any learner for long. */
 TEST(each_kind_of_sharing_saves_steps)
 {
     double steps[RELQ_LEARNER_KINDS] = {0};
-    for (uint64_t seed = 1; seed <= 3; seed++)
-        for (relq_learner_kind kind = 0; kind < RELQ_LEARNER_KINDS; kind++)
-            steps[kind] += steps_to_learn(&right, kind, seed);
+    for (relq_learner_kind kind = 0; kind < RELQ_LEARNER_KINDS; kind++) {
+        double runs[5];
+        for (size_t run = 0; run < COUNT_OF(runs); run++)
+            runs[run] = steps_to_learn(&right, kind, run + 1);
+        order_sort(runs, COUNT_OF(runs));
+        steps[kind] = runs[COUNT_OF(runs) / 2];
+    }
     assert_true(steps[RELQ_LEARNER_RULES] < steps[RELQ_LEARNER_PLAIN] / 1.2);
     assert_true(steps[RELQ_LEARNER_EFFECTS] < steps[RELQ_LEARNER_PLAIN] / 1.2);
     assert_true(steps[RELQ_LEARNER_ABSTRACT] < steps[RELQ_LEARNER_PLAIN] / 2);
