@@ -48,6 +48,11 @@ static void print_outcome(const page *out, const relq_nrl *result)
                                          : "makes no clear change to",
                    last->gain.mean, last->gain.low, last->gain.high, last->nrl.error.mean,
                    last->plain.error.mean);
+    if (last->nrl.error.low > last->plain.error.high)
+        page_paragraph(
+            out, "",
+            "That is clearly worse: it merges values that truly differ. --sigma and --sigma-end "
+            "are in reward units, and may be too wide for these rewards.");
 }
 
 static void print_clusters(const page *out, const relq_nrl *result)

@@ -36,6 +36,12 @@ TEST(nrl_finds_the_distances_to_a_line)
     assert_string_equal(out, "x,y,cluster,group,true_value,plain_value,nrl_value\n90\n");
 }
 
+TEST(nrl_says_when_it_merges_everything)
+{
+    run(0, RELQ "nrl gridworld --runs 8 --trials 40 --sigma 50 --sigma-end 50 --eta 0.1");
+    assert_contains(out, "merges values that truly differ");
+}
+
 TEST(qtest_writes_what_analyze_writes)
 {
     int irrelevant, relevant;
@@ -84,6 +90,7 @@ int main(void)
         cmocka_unit_test(vrl_reads_a_table_from_a_pipe),
         cmocka_unit_test(vrl_takes_environments_and_counts),
         cmocka_unit_test(nrl_finds_the_distances_to_a_line),
+        cmocka_unit_test(nrl_says_when_it_merges_everything),
         cmocka_unit_test(qtest_writes_what_analyze_writes),
         cmocka_unit_test(qtest_charges_for_waiting),
         cmocka_unit_test(wrong_usage_is_refused),
