@@ -25,7 +25,7 @@ INLINE u32 roll_window(const tile_view *tile, vreal goal)
                 tail++;
         }
     }
-    return swept / strides;
+    return strides > 1 ? swept / strides : swept;
 }
 
 /* What is slow here are many small basins, each at its own rate, so each node takes the secant

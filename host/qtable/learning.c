@@ -184,8 +184,7 @@ relq_status learning_begin(learning *runs, const relq_counts *model, const relq_
     TRY(upload_world(set, model, error));
     TRY(tables_zeroed(set, model, settings->runs, error));
     size_t bytes = settings->runs * sizeof(run_record);
-    TRY(set->device->backend->allocate(set->device, BUFFER_RUNS, bytes, error));
-    return set->device->backend->clear(set->device, BUFFER_RUNS, bytes, error);
+    return set->device->backend->allocate(set->device, BUFFER_RUNS, bytes, error);
 }
 
 static relq_status run_until(learning *runs, table_kernel kernel, uint32_t trial_end,

@@ -42,7 +42,6 @@ relq_status tables_zeroed(table_set *set, const relq_counts *counts, uint32_t ta
     set->unit = 1;
     TRY(allocate_tables(set, BUFFER_TABLES, error));
     TRY(allocate_tables(set, BUFFER_VISITS, error));
-    TRY(backend->clear(set->device, BUFFER_VISITS, tables_entries(set) * sizeof(float), error));
 
     size_t stride = set->launch.stride, staged = (STAGED / stride + 1) * stride;
     float *values = malloc(staged * sizeof *values);
