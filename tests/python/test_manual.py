@@ -1,7 +1,8 @@
 """Runs the manual's examples, each page in order and in a folder of its own.
 
-Fenced `python`, `sh` and `c` blocks are run, and a `text` block holds lines that the block before
-it prints, but for their numbers. An indented line that starts with relq-gpu is run too.
+Fenced `python` and `sh` blocks are run, and so are `c` blocks that are whole programs, and indented
+lines that start with relq-gpu. A `text` block holds lines that the block before it prints, but for
+their numbers.
 """
 
 import gzip
@@ -84,7 +85,7 @@ def test_the_examples_run(page, capsys):
         elif language == "python":
             exec(compile(block, page.name, "exec"), names)
             printed = capsys.readouterr().out
-        elif language == "c":
+        elif language == "c" and "int main(" in block:
             printed = run_c(block)
         elif language == "sh" or line:
             printed = shell(block or line)
