@@ -26,6 +26,7 @@ relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
         return FAIL_MEMORY(error);
     pair_rivals record = {0};
     for (record.node = 0; record.node < laid->node_count; record.node++) {
+        layout_look_ahead(laid, posed->counts, record.node);
         for (uint32_t pair = laid->first_pair[record.node];
              pair < laid->first_pair[record.node + 1]; pair++) {
             uint32_t origin = laid->pair_origin[pair];

@@ -98,8 +98,11 @@ static bool describe(drawing *work, arena *owner)
     float *pools = ARENA_NEW(upload, float, (size_t)POOL_COUNT *POOL_SIZE);
     if (upload->failed)
         return false;
-    for (uint32_t pair = 0; pair < laid->pair_count; pair++)
-        work->priors[pair] = describe_pair(work, pair);
+    for (uint32_t node = 0; node < laid->node_count; node++) {
+        layout_look_ahead(laid, posed->counts, node);
+        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++)
+            work->priors[pair] = describe_pair(work, pair);
+    }
     work->priors[laid->pair_count].first_draw = work->draw_count;
     for (uint32_t entry = 0; entry < POOL_COUNT * POOL_SIZE; entry++)
         pools[entry] =

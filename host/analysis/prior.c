@@ -27,7 +27,6 @@ static int bucket_of(double visits)
  * mean square, signed, so that a rare large one keeps its share of the variance. */
 static void fill_pool(double *pool, double *deviations, size_t count)
 {
-    order_sort(deviations, count);
     for (size_t entry = 0; entry < POOL_SIZE && count; entry++) {
         size_t begin = entry * count, end = begin + count; /* in steps of 1 / POOL_SIZE */
         double sum = 0, squares = 0;
@@ -52,6 +51,7 @@ static void pool_state_values(prior *fitted, double *deviations)
     for (uint32_t state = 0; state < posed->counts->state_count; state++)
         if (counts_tried(posed->counts, state))
             deviations[count++] = posed->mean.values[state] - open_value;
+    order_sort(deviations, count);
     fill_pool(fitted->pools[POOL_STATE_VALUES], deviations, count);
 }
 
@@ -132,10 +132,11 @@ static void pool_surprises(prior *fitted, double *sizes)
     double rare_variance = 0;
     for (size_t at = 0; at < count; at++)
         rare_variance += sizes[at] > 1.5 * usual ? sizes[at] * sizes[at] / (double)count : 0;
-    for (size_t at = 0; at < count; at++) {
-        sizes[at] = sqrt(sizes[at] * sizes[at] + 0.5 * rare_variance);
-        sizes[count + at] = -sizes[at];
-    }
+    order_sort(sizes, count);
+    for (size_t at = 0; at < count; at++)
+        sizes[count + at] = sqrt(sizes[at] * sizes[at] + 0.5 * rare_variance);
+    for (size_t at = 0; at < count; at++)
+        sizes[at] = -sizes[2 * count - 1 - at];
     fill_pool(fitted->pools[POOL_SURPRISES], sizes, 2 * count);
 }
 

@@ -141,7 +141,8 @@ static relq_status finish_jobs(runner *run)
     while (run->job_count) {
         uint32_t count = 0;
         for (double work = 0;
-             count < run->job_count && (count < run->groups || work < SOLVE_WORK * run->groups);
+             count < run->job_count &&
+             (count < run->groups * run->traits->least_jobs || work < SOLVE_WORK * run->groups);
              count++)
             work += (double)layout_tile_slots(run->laid, run->job_tiles[count]) *
                     run->jobs[count].sweep_budget;

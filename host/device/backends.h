@@ -10,6 +10,8 @@
 #define PROCESSOR_BATCH_BYTES (16 * MEBIBYTE)
 
 #define PROCESSOR_SWEEPS 256U
+/* With fewer long jobs to a launch, cores wait for the slowest. */
+#define PROCESSOR_JOBS 4U
 
 typedef struct {
     const device_backend *backend;

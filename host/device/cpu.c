@@ -62,6 +62,7 @@ static relq_status cpu_start(relq_device *device, void *handle, relq_error *erro
     device_traits *traits = &device->traits;
     traits->block = own->kernels->lanes;
     traits->groups = traits->info.compute_units;
+    traits->least_jobs = PROCESSOR_JOBS;
     traits->least_sweeps = PROCESSOR_SWEEPS;
     traits->most_items = UINT32_MAX / 2;
     traits->most_bytes = traits->info.memory_bytes;

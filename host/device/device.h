@@ -48,6 +48,7 @@ typedef struct {
     uint32_t block;                   /* samples that a group solves together */
     uint32_t groups;                  /* of the solver, to fill the device */
     uint32_t least_sweeps;            /* that a job may do in one launch, however large its tile */
+    uint32_t least_jobs;              /* for each group in a launch */
     uint32_t most_items;              /* in one launch of a reduction */
     uint64_t most_bytes;              /* in one buffer */
     uint64_t batch_bytes;             /* of values, for a batch to run at its best */

@@ -116,6 +116,7 @@ static void set_traits(const opencl_device *own, device_traits *traits)
     traits->groups =
         processor ? units : units * (uint32_t)(group < 32 ? 16 : (511 + group) / group);
     traits->batch_bytes = processor ? PROCESSOR_BATCH_BYTES : 1024 * MEBIBYTE;
+    traits->least_jobs = processor ? PROCESSOR_JOBS : 1;
     traits->least_sweeps = processor ? PROCESSOR_SWEEPS : 32;
     /* PoCL compiles a kernel anew for a grid of 65,535 or more. */
     traits->most_items = processor ? 1U << 15 : 1U << 20;

@@ -115,9 +115,12 @@ static relq_status improve(const solver *work, double *values, double target)
     uint32_t state_count = work->model->graph->counts->state_count;
     for (uint32_t state = 0; state < state_count; state++)
         values[state] = values[work->model->leader[state]];
-    for (uint32_t pair = 0; pair < laid->pair_count; pair++)
-        for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair + 1].first; slot++)
-            work->td[slot] = layout_td(laid, work->model, values, pair, slot, 0);
+    for (uint32_t node = 0; node < laid->node_count; node++) {
+        layout_look_ahead(laid, work->model->graph->counts, node);
+        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++)
+            for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair + 1].first; slot++)
+                work->td[slot] = layout_td(laid, work->model, values, pair, slot, 0);
+    }
     TRY(solve_offsets(work, target));
     for (uint32_t state = 0; state < state_count; state++)
         if (laid->node_of[state] != RELQ_NONE)

@@ -41,6 +41,9 @@ static inline uint32_t layout_tile_slots(const layout *laid, uint32_t tile)
     return laid->tile_slots[tile];
 }
 
+/* The order of the nodes jumps about in the counts, so a loop over them fetches ahead. */
+void layout_look_ahead(const layout *laid, const relq_counts *counts, uint32_t node);
+
 /* A slot's temporal-difference error against `values`. Those of the pair that stand for no outcome
  * get `otherwise`, unless they settle for 0 or belong to an open state. */
 double layout_td(const layout *laid, const mdp *model, const double *values, uint32_t pair,
