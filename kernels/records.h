@@ -64,9 +64,10 @@ typedef struct {
 
 /* A pair is compared with those after it in its state. */
 typedef struct {
-    u32 node, state_begin, state_end, first_comparison;
-    float advantage; /* Q - V in the posterior-mean MDP */
-    float allowance; /* the most that any test grants it, a tie included */
+    u32 node, first_comparison;
+    unsigned short before, after; /* how many pairs of its state */
+    float advantage;              /* Q - V in the posterior-mean MDP */
+    float allowance;              /* the most that any test grants it, a tie included */
 } pair_rivals;
 
 /* An action serves a context where each of its pairs there has an advantage of at least `least`. */
@@ -111,7 +112,8 @@ typedef struct {
 typedef struct {
     i64 q, advantage; /* times SUM_LOW_STEPS */
     i64 q_squared;
-    u64 keeps_up; /* samples in which it is within its allowance of its state's first pair */
+    u32 keeps_up;  /* samples in which it is within its allowance of its state's first pair */
+    float highest; /* its largest advantage in the current batch */
 } pair_tally;
 
 typedef struct {
@@ -144,7 +146,7 @@ enum {
     TALLY_HIGH_PARTS,  /* i64 [pair, then comparison] */
     TALLY_CANDIDATES,  /* u32 [candidate]: samples in which it serves its context */
     TALLY_STARTS,      /* float [sample]: its mean offset over the starts */
-    TALLY_HIGHEST,     /* float [pair]: its largest advantage in the current batch */
+
     TALLY_ARRAYS
 };
 

@@ -58,9 +58,8 @@ INLINE i64 split_sum(vreal terms, __global i64 *high_part)
         }                                                                                          \
     } while (0)
 
-/* Returns the pair's largest advantage. */
-INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_rivals own,
-                           __global pair_tally *stored, __global i64 *high_part)
+INLINE void tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_rivals own,
+                          __global pair_tally *stored, __global i64 *high_part)
 {
     pair_tally tally = *stored;
     vreal highest = splat(-INFINITY);
@@ -72,7 +71,7 @@ INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_riv
             vreal deviation = where(live, advantage - own.advantage);
             vreal q = deviation + where(live, AT(strip, offset_item));
             highest = vmax(highest, advantage);
-            keeps_up += live & (AT(strip, own.state_begin) - advantage <= own.allowance);
+            keeps_up += live & (AT(strip, pair - own.before) - advantage <= own.allowance);
             advantage_sum += deviation;
             q_sum += q;
             q_squares += q * q;
@@ -82,8 +81,8 @@ INLINE float tally_moments(batch_view batch, u32 pair, u32 offset_item, pair_riv
         tally.advantage += (i64)(lanes_sum(advantage_sum) * SUM_LOW_STEPS);
     }
     tally.keeps_up += count_held(keeps_up);
+    tally.highest = lanes_max(highest);
     *stored = tally;
-    return lanes_max(highest);
 }
 
 INLINE void tally_comparison(batch_view batch, u32 first, u32 second, float mean,
@@ -128,14 +127,14 @@ __kernel void reduce_pairs(KERNEL_ARGUMENTS)
     batch_view batch = BATCH_VIEW;
     __global const pair_rivals *rivals = MODEL(pair_rivals, MODEL_RIVALS);
     pair_rivals own = rivals[pair];
-    __global float *highest = TALLY(float, TALLY_HIGHEST);
+
     __global i64 *high_parts = TALLY(i64, TALLY_HIGH_PARTS);
-    highest[pair] = tally_moments(batch, pair, launch.pair_count + own.node, own,
-                                  TALLY(pair_tally, TALLY_PAIRS) + pair, high_parts + pair);
+    tally_moments(batch, pair, launch.pair_count + own.node, own,
+                  TALLY(pair_tally, TALLY_PAIRS) + pair, high_parts + pair);
     high_parts += (size_t)launch.pair_count + own.first_comparison;
     __global comparison_tally *tally =
         TALLY(comparison_tally, TALLY_COMPARISONS) + own.first_comparison;
-    for (u32 rival = pair + 1; rival < own.state_end; rival++)
+    for (u32 rival = pair + 1; rival <= pair + own.after; rival++)
         tally_comparison(batch, pair, rival, own.advantage - rivals[rival].advantage, tally++,
                          high_parts++);
 }
@@ -151,7 +150,7 @@ __kernel void reduce_candidates(KERNEL_ARGUMENTS)
     u32 end = MODEL(u32, MODEL_FIRST_MEMBER)[candidate + 1];
     /* Most candidates fail somewhere in every sample, and need no look at the batch. */
     for (u32 member = begin; member < end; member++)
-        if (TALLY(float, TALLY_HIGHEST)[members[member].pair] < members[member].least)
+        if (TALLY(pair_tally, TALLY_PAIRS)[members[member].pair].highest < members[member].least)
             return;
 
     batch_view batch = BATCH_VIEW;

@@ -64,7 +64,7 @@ bool evidence_gather(evidence *known, const tallies *tallied, arena *owner)
     }
     for (uint32_t pair = 0, comparison = 0; pair < pair_count; pair++) {
         double own = steps_value(tallied->pairs[pair].advantage);
-        for (uint32_t rival = pair + 1; rival < planned->rivals[pair].state_end; rival++) {
+        for (uint32_t rival = pair + 1; rival <= pair + planned->rivals[pair].after; rival++) {
             const comparison_tally *tally = &tallied->comparisons[comparison];
             hold_at_most(&known->least_held[pair], tally->first_holds);
             hold_at_most(&known->least_held[rival], tally->second_holds);
@@ -105,13 +105,13 @@ threat evidence_threat(const evidence *known, uint32_t pair, double allowance)
 {
     const problem *posed = known->posed;
     const pair_rivals *rivals = known->planned->rivals;
-    uint32_t own = known->planned->place[pair], end = rivals[own].state_end, worst = own;
+    uint32_t own = known->planned->place[pair], end = own + rivals[own].after + 1, worst = own;
 
     double reach = known->advantage[own] + allowance / posed->accuracy + 1;
     uint32_t contests = 0;
 
     double least = INFINITY, least_precision = INFINITY;
-    for (uint32_t rival = rivals[own].state_begin; rival < end; rival++) {
+    for (uint32_t rival = own - rivals[own].before; rival < end; rival++) {
         if (rival == own)
             continue;
         uint32_t first = rival < own ? rival : own, second = rival < own ? own : rival;

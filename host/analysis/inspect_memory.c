@@ -103,7 +103,7 @@ static double model_bytes(const sizes *size)
 static double tally_bytes(const sizes *size)
 {
     return BYTES(size->pairs, pair_tally) + BYTES(size->comparisons, comparison_tally) +
-           BYTES(size->candidates + size->pairs, u32);
+           BYTES(size->candidates, u32);
 }
 
 static double high_part_bytes(const sizes *size)

@@ -25,17 +25,21 @@ relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
     if (owner->failed)
         return FAIL_MEMORY(error);
     pair_rivals record = {0};
+    uint32_t state_begin = 0, state_end = 0;
     for (record.node = 0; record.node < laid->node_count; record.node++) {
         layout_look_ahead(laid, posed->counts, record.node);
         for (uint32_t pair = laid->first_pair[record.node];
              pair < laid->first_pair[record.node + 1]; pair++) {
             uint32_t origin = laid->pair_origin[pair];
             bool open = origin == RELQ_NONE;
-            if (pair == record.state_end) {
-                record.state_begin = pair;
-                record.state_end +=
+            if (pair == state_end) {
+                state_begin = pair;
+                state_end +=
                     open ? 1 : counts_tried(posed->counts, posed->graph.pair_state[origin]);
             }
+            /* MOST_COMPARISONS keeps these short. */
+            record.before = (unsigned short)(pair - state_begin);
+            record.after = (unsigned short)(state_end - pair - 1);
             record.first_comparison = planned->comparison_count;
             record.advantage = open ? 0 : in_units(posed, posed->mean.advantages[origin]);
             record.allowance =
@@ -43,7 +47,7 @@ relq_status plan_rivals(plan *planned, arena *owner, relq_error *error)
             planned->rivals[pair] = record;
             if (!open)
                 planned->place[origin] = pair;
-            planned->comparison_count += record.state_end - pair - 1;
+            planned->comparison_count += state_end - pair - 1;
             if (planned->comparison_count > MOST_COMPARISONS)
                 return FAIL(error, RELQ_BAD_DATA,
                             "the states hold more than %u pairs of actions to compare",
@@ -116,8 +120,7 @@ void plan_launch(plan *planned)
         [TALLY_PAIRS] = laid->pair_count * sizeof(pair_tally),
         [TALLY_COMPARISONS] = planned->comparison_count * sizeof(comparison_tally),
         [TALLY_HIGH_PARTS] = ((size_t)laid->pair_count + planned->comparison_count) * sizeof(i64),
-        [TALLY_CANDIDATES] = planned->candidate_count * sizeof(u32),
-        [TALLY_HIGHEST] = laid->pair_count * sizeof(float)};
+        [TALLY_CANDIDATES] = planned->candidate_count * sizeof(u32)};
     if (launch->start_count) {
         tally_bytes[TALLY_PAIRS] = 0;
         tally_bytes[TALLY_STARTS] = posed->settings.samples * sizeof(float);

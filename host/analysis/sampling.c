@@ -257,11 +257,15 @@ static relq_status download(runner *run, arena *owner)
     const plan *planned = run->planned;
     const problem *posed = planned->posed;
     tallies *tallied = run->tallied;
-    size_t bytes = planned->launch.tally_at[TALLY_HIGHEST];
+    size_t bytes = planned->tally_bytes;
     char *stored = ARENA_NEW(owner, char, bytes);
     if (!stored)
         return FAIL_MEMORY(run->error);
     TRY(run->backend->read(run->device, BUFFER_TALLIES, stored, bytes, run->error));
+    tallied->pairs = (pair_tally *)(stored + planned->launch.tally_at[TALLY_PAIRS]);
+    /* The ranks add whole words. */
+    for (uint32_t pair = 0; pair < run->laid->pair_count && !run->launch.start_count; pair++)
+        tallied->pairs[pair].highest = 0;
     TRY(ranks_combine(&posed->settings.ranks, (uint64_t *)stored, bytes / sizeof(uint64_t),
                       &run->solved, run->error));
     /* A plain sum holds 2^57 units, and one with a high part 2^97. */
@@ -271,7 +275,7 @@ static relq_status download(runner *run, arena *owner)
                     "some sampled MDP has values of %g, too far from the mean to add up; use a "
                     "lower gamma",
                     run->solved.largest_offset * posed->accuracy);
-    tallied->pairs = (pair_tally *)(stored + planned->launch.tally_at[TALLY_PAIRS]);
+
     tallied->comparisons =
         (comparison_tally *)(stored + planned->launch.tally_at[TALLY_COMPARISONS]);
     tallied->high_parts = (i64 *)(stored + planned->launch.tally_at[TALLY_HIGH_PARTS]);
