@@ -208,7 +208,7 @@ static void add_node(const arranging *work, const groups *states, uint32_t node)
         laid->runs[pair] = add_slots(work, node, laid->pair_origin[pair]);
 }
 
-/* About three moves' worth of nodes; 0 where the window would hold most of the tile. */
+/* About two moves' worth of nodes; 0 where the window would hold most of the tile. */
 static uint32_t stride_of(const layout *laid, uint32_t begin, uint32_t end)
 {
     uint32_t most = (end - begin) / (WINDOW_STRIDES * 4 / 3);
@@ -220,8 +220,8 @@ static uint32_t stride_of(const layout *laid, uint32_t begin, uint32_t end)
             for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair].inner_end;
                  slot++, moves++)
                 distance += (uint64_t)llabs((long long)laid->target[slot] - (node - begin));
-    uint64_t stride = (3 * distance / moves / STRIDE_UNIT + 1) * STRIDE_UNIT;
-    return stride <= 3 * most ? (uint32_t)(stride < most ? stride : most) : 0;
+    uint64_t stride = (2 * distance / moves / STRIDE_UNIT + 1) * STRIDE_UNIT;
+    return stride <= 2 * most ? (uint32_t)(stride < most ? stride : most) : 0;
 }
 
 void layout_look_ahead(const layout *laid, const relq_counts *counts, uint32_t node)
