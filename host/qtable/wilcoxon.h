@@ -1,5 +1,5 @@
-/* Wilcoxon's signed-rank test. Zero differences are dropped and ties get mid-ranks. As in SciPy, the
- * p-value is exact for up to 50 differences with no tie or zero and for any 13, and otherwise
+/* Wilcoxon's signed-rank test. Zero differences are dropped and ties get mid-ranks. As in SciPy,
+ * the p-value is exact for up to 50 differences with no tie or zero and for any 13, and otherwise
  * normal, with the correction for ties. */
 #ifndef RELQ_QTABLE_WILCOXON_H
 #define RELQ_QTABLE_WILCOXON_H

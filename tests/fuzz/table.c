@@ -1,6 +1,6 @@
-/* Any bytes as a table, under any settings: they are refused with a message, or give counts (perhaps those of a Q table) that
- * the counts file's own checks accept. Leading lines like "--split id=a:2,b:3" are the settings,
- * and a leading "--gzip" packs the rest. */
+/* Any bytes as a table, under any settings: they are refused with a message, or give counts
+ * (perhaps those of a Q table) that the counts file's own checks accept. Leading lines like
+ * "--split id=a:2,b:3" are the settings, and a leading "--gzip" packs the rest. */
 #include "io/counts_check.h"
 #include "relq/qtables.h"
 
@@ -112,7 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     relq_status status = relq_qtable_read(path, &asked.settings, &qtable, &counts, &error);
     bool refused = status == RELQ_BAD_DATA || status == RELQ_BAD_SETTING;
     if (refused ? counts || qtable || strlen(error.message) <= strlen(path) + 2
-                : status != RELQ_OK || counts_check(qtable ? qtable->counts : counts, &error) != RELQ_OK) {
+                : status != RELQ_OK ||
+                      counts_check(qtable ? qtable->counts : counts, &error) != RELQ_OK) {
         fprintf(stderr, "status %d: %s\n", status, error.message);
         abort();
     }
