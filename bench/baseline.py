@@ -178,18 +178,18 @@ def run(task: Task, samples: int, repeats: int, lanes: int, on_device: bool) -> 
     batches = -(-samples // (lanes * workers)) * workers
     row_count = sum(len(table.centre) for table in layout.tables)
 
-    @jax.jit
     def step(layout: Layout, draws: Array, totals: Array) -> tuple[Array, Array]:
         offsets, sweeps = solver(layout, stop, draws)
         return totals + jnp.stack([offsets.sum(axis=1), (offsets**2).sum(axis=1)]), sweeps
 
-    @jax.jit
     def add_higher(offsets: Array, totals: Array) -> Array:
         return totals + jnp.stack([(offsets**power).sum(axis=1) for power in (3, 4)])
 
+    compiled_step, compiled_higher = jax.jit(step), jax.jit(add_higher)
+
     def checking_step(layout: Layout, draws: Array, totals: Array) -> tuple[Array, Array]:
         offsets, sweeps = solver(layout, stop, jax.device_put(draws, device))
-        return add_higher(offsets, totals), sweeps
+        return compiled_higher(offsets, totals), sweeps
 
     def work(add_batch: Array, share: range) -> tuple[Array, list[Array]]:
         totals = jax.device_put(np.zeros((2, row_count), np.float32), device)
@@ -210,11 +210,11 @@ def run(task: Task, samples: int, repeats: int, lanes: int, on_device: bool) -> 
     if np.max(sweeps) >= stop.max_sweeps:
         raise ValueError(f"the baseline did not converge in {stop.max_sweeps} sweeps")
 
-    work(step, range(1))  # compiles
+    work(compiled_step, range(1))  # compiles
     seconds = []
     for _ in range(repeats):
         started = time.perf_counter()
-        lower, _ = sample(step)
+        lower, _ = sample(compiled_step)
         seconds.append(time.perf_counter() - started)
 
     return PeerResult(
