@@ -1,9 +1,11 @@
 /* Branch and bound over the candidates that can go alone: a set that cannot go has no superset that
- * can. The first descent is the greedy answer, so running out of trials still leaves a good one. */
+ * can. The first descent is the greedy answer, so running out of trials still leaves a good one.
+ * Once the largest size is known, a second pass looks among the sets of that size. */
 #include "abstract/droppable.h"
 
 #include "base/error.h"
 
+#include <math.h>
 #include <string.h>
 
 #define SPARE_TRIALS 64U
@@ -17,7 +19,8 @@ typedef struct {
     uint32_t *taken; /* a stack of places in `sets` */
     uint32_t depth;
     bool *mask; /* [variable] */
-    size_t trials_left;
+    size_t candidate_count, trials_left;
+    bool ties; /* sets as large as the best are tried too */
 } search;
 
 static uint32_t set_size(const search *among, const bool *set)
@@ -42,11 +45,22 @@ static uint32_t unite(const search *among, uint32_t begin, uint32_t end)
     return set_size(among, among->mask);
 }
 
+/* The larger set, then the cheaper, and then the one with the smaller policy. */
+static bool beats_best(const search *among, uint32_t size, const trial *tried)
+{
+    const droppable *best = among->found;
+    if (size != best->size)
+        return size > best->size;
+    double saving = best->tried.cost.excess.mean - tried->cost.excess.mean;
+    return fabs(saving) > among->work->posed.accuracy ? saving > 0
+                                                      : tried->classes < best->tried.classes;
+}
+
 static relq_status try_set(search *among, const bool *set, const relq_test *known, trial *tried)
 {
     TRY(trial_run(among->work, &(relq_rule){.ignored = set}, 1, known, tried));
     uint32_t size = set_size(among, set);
-    if (drop_allowed(tried->outcome) && size > among->found->size) {
+    if (drop_allowed(tried->outcome) && beats_best(among, size, tried)) {
         memcpy(among->found->set, set, among->work->counts->variable_count);
         among->found->size = size;
         among->found->tried = *tried;
@@ -65,11 +79,12 @@ static relq_status try_mask(search *among, bool *allowed)
 
 static relq_status search_unions(search *among)
 {
+    among->trials_left = SPARE_TRIALS + TRIALS_A_CANDIDATE * among->candidate_count;
     /* After a candidate is taken, all that remain are the set that has just failed. */
     bool rest_failed = false;
     for (uint32_t next = 0; among->trials_left;) {
-        bool settled =
-            next == among->count || unite(among, next, among->count) <= among->found->size;
+        bool settled = next == among->count ||
+                       unite(among, next, among->count) + among->ties <= among->found->size;
         if (!settled && !rest_failed)
             TRY(try_mask(among, &settled));
         if (settled) {
@@ -116,7 +131,7 @@ relq_status droppable_find(const study *work, const relq_analysis *analysis,
                     .sets = ARENA_NEW(owner, const bool *, analysis->test_count),
                     .taken = ARENA_NEW(owner, uint32_t, analysis->test_count),
                     .mask = ARENA_NEW(owner, bool, variables),
-                    .trials_left = SPARE_TRIALS + TRIALS_A_CANDIDATE * analysis->test_count};
+                    .candidate_count = analysis->test_count};
     if (owner->failed)
         return FAIL_MEMORY(work->error);
     /* Last first: of two copies, the one that was added later goes. */
@@ -129,5 +144,9 @@ relq_status droppable_find(const study *work, const relq_analysis *analysis,
             among.sets[among.count++] = test->ignored;
     }
     TRY(search_unions(&among));
-    return found->complete ? RELQ_OK : extend_best(&among);
+    if (!found->complete)
+        return extend_best(&among);
+    /* Each candidate has been tried alone, and the union of them all has no rival. */
+    among.ties = found->size > 1 && found->size < unite(&among, 0, among.count);
+    return among.ties ? search_unions(&among) : RELQ_OK;
 }

@@ -116,7 +116,7 @@ static bool stands(const searching *search, const clause *found)
     double confidence = search->work->settings.confidence;
     if (covered->relevant + covered->undecided == 0)
         return true;
-    return support_shows(covered, SHOWN_IN_PART) && !support_refutes(covered, confidence) &&
+    return support_shows(covered) && !support_refutes(covered, confidence) &&
            support_stands_out(covered, &search->everywhere.covered, found->choices, confidence);
 }
 

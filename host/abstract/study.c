@@ -2,7 +2,9 @@
 
 #include "abstract/cost.h"
 #include "base/error.h"
+#include "base/interner.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The costs are judged on other MDPs than those that gave the verdicts. */
@@ -26,11 +28,44 @@ static double novelty(const study *work)
     return once / (entries > once ? entries : once);
 }
 
-static void find_seldom_drawn(study *work, double episodes)
+/* The fewest episodes that could have given the counts. One starts for each time that a state is
+ * left more often than reached, and for each combination of the variables that are `fixed`. */
+static relq_status fewest_episodes(const study *work, const bool *fixed, double *episodes,
+                                   arena *owner)
 {
     const relq_counts *counts = work->counts;
-    if (counts->known_model || episodes == 0 || episodes * (1 - work->settings.confidence) > 0.999)
-        return;
+    double *surplus = ARENA_NEW(owner, double, counts->state_count);
+    uint32_t *key = ARENA_NEW(owner, uint32_t, counts->variable_count);
+    if (owner->failed)
+        return FAIL_MEMORY(work->error);
+    interner combinations = {.key_size = counts->variable_count * sizeof *key};
+    bool added = true;
+    for (uint32_t state = 0; state < counts->state_count && added; state++) {
+        FOR_PAIRS (pair, counts, state) {
+            FOR_OUTCOMES (outcome, counts, pair) {
+                surplus[state] += outcome->count;
+                if (!outcome->terminated)
+                    surplus[outcome->next] -= outcome->count;
+            }
+        }
+        for (uint32_t v = 0; v < counts->variable_count; v++)
+            key[v] = fixed[v] ? counts_state(counts, state)[v] : 0;
+        added = !counts_tried(counts, state) ||
+                interner_add(&combinations, key, combinations.key_size) != RELQ_NONE;
+    }
+    double departures = 0;
+    for (uint32_t state = 0; state < counts->state_count; state++)
+        departures += fmax(surplus[state], 0);
+    *episodes = fmax(departures, combinations.count);
+    interner_free(&combinations);
+    return added ? RELQ_OK : FAIL_MEMORY(work->error);
+}
+
+static relq_status find_seldom_drawn(study *work, double episodes, arena *owner)
+{
+    const relq_counts *counts = work->counts;
+    if (counts->known_model)
+        return RELQ_OK;
     memset(work->seldom_drawn, true, counts->variable_count);
     for (uint32_t state = 0; state < counts->state_count; state++)
         FOR_PAIRS (pair, counts, state)
@@ -38,9 +73,14 @@ static void find_seldom_drawn(study *work, double episodes)
                 for (uint32_t v = 0; v < counts->variable_count && !outcome->terminated; v++)
                     work->seldom_drawn[v] &=
                         counts_state(counts, state)[v] == counts_state(counts, outcome->next)[v];
+    if (!work->starts_recorded)
+        TRY(fewest_episodes(work, work->seldom_drawn, &episodes, owner));
+    if (episodes * (1 - work->settings.confidence) > 0.999)
+        memset(work->seldom_drawn, false, counts->variable_count);
+    return RELQ_OK;
 }
 
-static void weigh_states(study *work)
+static relq_status weigh_states(study *work, arena *owner)
 {
     const relq_counts *counts = work->counts;
     double all_starts = 0;
@@ -60,7 +100,7 @@ static void weigh_states(study *work)
         work->starts[state] = work->starts_recorded ? work->starts[state] / all_starts
                                                     : work->visits[state] / work->all_visits;
     work->saturated = counts->known_model || novelty(work) <= 1 - work->settings.confidence;
-    find_seldom_drawn(work, all_starts);
+    return find_seldom_drawn(work, all_starts, owner);
 }
 
 relq_status study_prepare(study *work, arena *owner)
@@ -78,7 +118,7 @@ relq_status study_prepare(study *work, arena *owner)
     work->full_sampled = ARENA_NEW(owner, double, fresh.samples);
     if (owner->failed)
         return FAIL_MEMORY(work->error);
-    weigh_states(work);
+    TRY(weigh_states(work, owner));
     TRY(policy_find_full(work));
     return cost_prepare(work);
 }

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#define MOST_CONTEXTS 0.6
+#define NEARLY_ALL_VISITS 0.9
+
 /* The p-values' far tails come from a normal approximation, so Bonferroni's bound is taken at the
  * square of the usual level. */
 support support_of_context(const study *work, const relq_context *context, double visits,
@@ -67,11 +70,20 @@ bool support_proves_relevance(const support *sum, double confidence)
     return beyond_chance(sum, sum->irrelevant + sum->relevant + sum->undecided, confidence);
 }
 
-bool support_shows(const support *sum, double share)
+static bool irrelevant_in(const support *sum, double share)
 {
-    return sum->irrelevant > 0 &&
-           (sum->irrelevant >= share * (sum->irrelevant + sum->relevant + sum->undecided) ||
-            2 * sum->irrelevant_visits >= sum->visits);
+    return sum->irrelevant >= share * (sum->irrelevant + sum->relevant + sum->undecided) - 1e-9;
+}
+
+bool support_shows(const support *sum)
+{
+    return sum->irrelevant > 0 && (irrelevant_in(sum, MOST_CONTEXTS) ||
+                                   sum->irrelevant_visits >= NEARLY_ALL_VISITS * sum->visits);
+}
+
+bool support_settles(const support *sum, double confidence)
+{
+    return support_shows(sum) && irrelevant_in(sum, confidence);
 }
 
 /* Fisher's exact test: the chance of so many hits in a random part of that size. */

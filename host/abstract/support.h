@@ -12,11 +12,6 @@ typedef struct {
     double gain;                      /* irrelevant, and not yet under a rule */
 } support;
 
-/* The share of the contexts that must be irrelevant, unless those hold most of the visits. A rule
- * with conditions was picked from many, so it needs more. */
-#define SHOWN_EVERYWHERE 0.25
-#define SHOWN_IN_PART 0.5
-
 support support_of_context(const study *work, const relq_context *context, double visits,
                            uint32_t context_count);
 void support_add(support *sum, const support *more, double times);
@@ -25,7 +20,10 @@ void support_add(support *sum, const support *more, double times);
  * enough to stop a rule; and among all, for each undecided one could have been a false alarm. */
 bool support_refutes(const support *sum, double confidence);
 bool support_proves_relevance(const support *sum, double confidence);
-bool support_shows(const support *sum, double share);
+/* Whether most of the contexts are irrelevant, or those that are hold nearly all the visits. */
+bool support_shows(const support *sum);
+/* Whether so few contexts are left in doubt that it does not matter what they hold. */
+bool support_settles(const support *sum, double confidence);
 /* Whether a part of the contexts is irrelevant more often than the best of so many `choices` of a
  * part would be by chance. */
 bool support_stands_out(const support *part, const support *all, double choices, double confidence);

@@ -1,6 +1,7 @@
 #include "abstract/trial.h"
 
 #include "abstract/cost.h"
+#include "abstract/likeness.h"
 #include "analysis/analysis.h"
 #include "analysis/start_values.h"
 #include "base/error.h"
@@ -63,19 +64,29 @@ static bool ignores_seldom_drawn(const study *work, const relq_rule *rule)
     return false;
 }
 
-static relq_drop weigh_verdicts(const hearing *heard, const relq_test *test, relq_cover *cover)
+/* Of the contexts in which the last rule applies. */
+typedef struct {
+    support verdicts;
+    support
+        stepwise; /* with those as irrelevant that are so at each step, but whose losses add up */
+    uint32_t merged; /* states */
+} testimony;
+
+static testimony gather(const hearing *heard, const relq_test *test, relq_cover *cover)
 {
     const study *work = heard->work;
-    support sum = {0};
-    uint32_t merged = 0;
+    testimony said = {0};
     for (uint32_t c = 0; c < test->context_count; c++) {
         if (!last_applies(&heard->parts, test->contexts[c].state))
             continue;
         support own = trial_support(work, &heard->parts, test, c);
-        support_add(&sum, &own, 1);
+        support_add(&said.verdicts, &own, 1);
+        if (test->contexts[c].reason == RELQ_REASON_ACCUMULATED_LOSS)
+            own = (support){.irrelevant = 1, .visits = own.visits, .irrelevant_visits = own.visits};
+        support_add(&said.stepwise, &own, 1);
         cover->contexts++;
         cover->verdict_counts[test->contexts[c].verdict]++;
-        merged += test->contexts[c].state_count;
+        said.merged += test->contexts[c].state_count;
     }
     for (uint32_t state = 0; state < work->counts->state_count; state++) {
         if (counts_tried(work->counts, state) && last_applies(&heard->parts, state)) {
@@ -85,19 +96,52 @@ static relq_drop weigh_verdicts(const hearing *heard, const relq_test *test, rel
     }
     cover->state_share = (double)cover->states / work->decision_states;
     cover->visit_share /= work->all_visits;
+    return said;
+}
 
-    if (support_refutes(&sum, work->settings.confidence))
-        return support_proves_relevance(&sum, work->settings.confidence) ? RELQ_KEEP_RELEVANT
-                                                                         : RELQ_KEEP_UNPROVEN;
+/* Conditions can leave out the contexts in doubt. A rule without any speaks for them all, so they
+ * must be very few, or else their states must be `alike`. */
+static bool suffices(const hearing *heard, const support *sum, bool alike)
+{
+    return heard->last->condition_count || alike
+               ? support_shows(sum)
+               : support_settles(sum, heard->work->settings.confidence);
+}
+
+static relq_drop weigh(const hearing *heard, const testimony *said, const relq_cover *cover,
+                       bool alike)
+{
+    const study *work = heard->work;
+    double confidence = work->settings.confidence;
+    if (support_refutes(&said->verdicts, confidence))
+        return support_proves_relevance(&said->verdicts, confidence) ? RELQ_KEEP_RELEVANT
+                                                                     : RELQ_KEEP_UNPROVEN;
     /* In sparse data a state is alone in its context because the others have not come up yet. */
-    if (!work->saturated && merged < cover->states - merged &&
+    if (!work->saturated && said->merged < cover->states - said->merged &&
         !ignores_constants(work->counts, heard->last))
         return RELQ_KEEP_UNPROVEN;
     if (cover->contexts == 0)
         return ignores_seldom_drawn(work, heard->last) ? RELQ_KEEP_UNPROVEN : RELQ_DROP_DETERMINED;
-    return support_shows(&sum, heard->last->condition_count ? SHOWN_IN_PART : SHOWN_EVERYWHERE)
-               ? RELQ_DROP_IRRELEVANT
-               : RELQ_KEEP_UNPROVEN;
+    if (suffices(heard, &said->verdicts, alike))
+        return RELQ_DROP_IRRELEVANT;
+    return suffices(heard, &said->stepwise, alike) ? RELQ_KEEP_COSTLY : RELQ_KEEP_UNPROVEN;
+}
+
+static relq_status weigh_verdicts(const hearing *heard, const relq_test *test, trial *tried)
+{
+    const study *work = heard->work;
+    testimony said = gather(heard, test, &tried->cover);
+    tried->outcome = weigh(heard, &said, &tried->cover, false);
+    relq_drop if_alike = weigh(heard, &said, &tried->cover, true);
+    /* The test of likeness is one of counts, and a known model's doubts are not for want of them.
+     */
+    bool alike = false;
+    if (if_alike != tried->outcome && !work->counts->known_model &&
+        !likeness_test(work->counts, &heard->parts, test, &alike))
+        return FAIL_MEMORY(work->error);
+    if (alike)
+        tried->outcome = if_alike;
+    return RELQ_OK;
 }
 
 /* An exception still sees every variable, so its share of the cost is not known. */
@@ -120,7 +164,7 @@ static relq_status hear(hearing *heard, const relq_test *test, trial *tried)
         return RELQ_OK;
     if (!test)
         TRY(find_verdicts(heard, &test));
-    tried->outcome = weigh_verdicts(heard, test, &tried->cover);
+    TRY(weigh_verdicts(heard, test, tried));
     tried->cost = work->full_cost;
     if (!drop_allowed(tried->outcome) || tried->classes == work->decision_states)
         return RELQ_OK;

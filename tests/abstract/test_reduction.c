@@ -286,6 +286,7 @@ TEST(small_losses_that_add_up_refuse_a_rule)
     settings.max_loss = 0.08;
     reduce(counts);
     assert_false(found->droppable[Y]);
+    assert_int_equal(found->candidates[0].drop, RELQ_KEEP_COSTLY);
     assert_true(reference_start_value(false) - reference_start_value(true) <= 0.08);
 }
 
@@ -424,13 +425,114 @@ static relq_counts *mostly_untried(double decided_visits)
     return sketch_finish(model, false);
 }
 
-TEST(a_few_contexts_speak_for_all_only_if_they_hold_most_visits)
+TEST(a_few_contexts_speak_for_all_only_if_they_hold_nearly_all_visits)
 {
-    reduce(mostly_untried(2000));
+    reduce(mostly_untried(10000));
     assert_int_equal(found->candidates[Y].cover.verdict_counts[RELQ_IRRELEVANT], 2);
     assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
-    reduce(mostly_untried(10000));
+    reduce(mostly_untried(50000));
     assert_int_equal(found->candidates[Y].drop, RELQ_DROP_IRRELEVANT);
+}
+
+/* Of 40 contexts the first `clear` are irrelevant. In the others action 2 was never tried, so they
+ * stay undecided; there y adds `bonus` to both rewards, and `drift` of 100 steps go to state 0. */
+static relq_counts *partly_clear(int clear, double bonus, double drift)
+{
+    sketch model = sketch_begin(2);
+    for (int state = 0; state < 80; state++) {
+        bool open = state / 2 >= clear, marked = open && state % 2;
+        for (int action = 0; action < 3 - open; action++) {
+            double reward = (action == state / 2 % 2) + marked * bonus, moves = 10 + marked * drift;
+            sketch_add(model, state, action, 0, moves, reward);
+            sketch_add(model, state, action, ENDS, 100 - moves, reward);
+        }
+    }
+    return sketch_finish(model, false);
+}
+
+TEST(half_of_the_contexts_do_not_speak_for_the_rest)
+{
+    reduce(partly_clear(20, 0, 0));
+    assert_int_equal(found->candidates[Y].cover.verdict_counts[RELQ_IRRELEVANT], 20);
+    assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
+    assert_false(found->droppable[Y]);
+    assert_int_equal(found->rules[0].rule.condition_count, 1);
+}
+
+TEST(undecided_contexts_go_along_only_if_their_states_pay_alike)
+{
+    reduce(partly_clear(28, 0, 0));
+    assert_true(found->droppable[Y]);
+    reduce(partly_clear(28, 0.2, 0));
+    assert_int_equal(found->candidates[Y].cover.verdict_counts[RELQ_IRRELEVANT], 28);
+    assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
+    reduce(partly_clear(38, 0.2, 0));
+    assert_true(found->droppable[Y]);
+}
+
+TEST(undecided_contexts_go_along_only_if_their_states_move_alike)
+{
+    reduce(partly_clear(28, 0, 20));
+    assert_int_equal(found->candidates[Y].cover.verdict_counts[RELQ_IRRELEVANT], 28);
+    assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
+}
+
+/* No step changes x or y, and action y pays. Each x came with one y, and is left `endings` times.
+ */
+static relq_counts *rooms(int count, double endings)
+{
+    sketch model = sketch_begin(2);
+    for (int x = 0; x < count; x++) {
+        int state = 2 * x + x % 2;
+        for (int action = 0; action < 2; action++)
+            sketch_add(model, state, action, state, 100, action == x % 2);
+        if (endings > 0)
+            sketch_add(model, state, 0, ENDS, endings, x % 2 == 0);
+    }
+    return sketch_finish(model, false);
+}
+
+TEST(few_episodes_determine_nothing_though_no_starts_are_recorded)
+{
+    reduce(rooms(4, 0));
+    assert_false(found->starts_recorded || found->droppable[Y]);
+    assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
+    reduce(rooms(4, 4));
+    assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
+    reduce(rooms(4, 5));
+    assert_int_equal(found->candidates[Y].drop, RELQ_DROP_DETERMINED);
+    reduce(rooms(20, 0));
+    assert_int_equal(found->candidates[Y].drop, RELQ_DROP_DETERMINED);
+}
+
+/* Each column gives the answer: the `coarsest` with 3 labels, the others with 6 and 12. */
+static int coarsest;
+static int retold(int feature, int hidden)
+{
+    return hidden % (3 << (feature + 3 - coarsest) % 3);
+}
+
+TEST(equal_sizes_go_by_cost_and_then_by_rows)
+{
+    for (coarsest = 0; coarsest < 3; coarsest++) {
+        reduce(quiz(3, 12, retold, thirds));
+        assert_true(droppable_count() == 2 && !found->droppable[coarsest]);
+        assert_int_equal(found->policy_rows, 3);
+    }
+    /* Ignoring x loses 0.01 in half the states, and ignoring y 0.012; then the other way round. */
+    settings.tolerance = 0.03;
+    settings.max_loss = 0.015;
+    for (int cheaper = X; cheaper <= Y; cheaper++) {
+        sketch model = sketch_begin(2);
+        for (int state = 0; state < 4; state++)
+            for (int action = 0; action < 4; action++)
+                sketch_add(model, state, action, ENDS, 1,
+                           -0.01 * bit(1 - cheaper, state ^ action) -
+                               0.012 * bit(cheaper, state ^ action));
+        reduce(sketch_finish(model, true));
+        assert_true(droppable_count() == 1 && found->droppable[cheaper]);
+        assert_near(found->reduced_cost.excess.mean, 0.005, 1e-9);
+    }
 }
 
 TEST(the_small_cases_keep_what_matters)
@@ -440,7 +542,7 @@ TEST(the_small_cases_keep_what_matters)
         double gamma;
         relq_drop y;
     } cases[] = {{CASE_FILE("cheap-wait.csv"), 0.99, RELQ_KEEP_RELEVANT},
-                 {CASE_FILE("cheap-wait.csv"), 1, RELQ_KEEP_UNPROVEN},
+                 {CASE_FILE("cheap-wait.csv"), 1, RELQ_KEEP_COSTLY},
                  {CASE_FILE("overlapping-ties.csv"), 0.99, RELQ_KEEP_RELEVANT},
                  {CASE_FILE("untried.csv"), 0.99, RELQ_KEEP_UNPROVEN},
                  {CASE_FILE("no-reward.csv"), 0.99, RELQ_DROP_IRRELEVANT}};
@@ -505,7 +607,12 @@ int main(void)
         FRESH(without_starts_states_count_by_their_visits),
         FRESH(a_rare_relevant_context_becomes_a_condition),
         FRESH(undecided_contexts_are_not_counter_examples),
-        FRESH(a_few_contexts_speak_for_all_only_if_they_hold_most_visits),
+        FRESH(a_few_contexts_speak_for_all_only_if_they_hold_nearly_all_visits),
+        FRESH(half_of_the_contexts_do_not_speak_for_the_rest),
+        FRESH(undecided_contexts_go_along_only_if_their_states_pay_alike),
+        FRESH(undecided_contexts_go_along_only_if_their_states_move_alike),
+        FRESH(few_episodes_determine_nothing_though_no_starts_are_recorded),
+        FRESH(equal_sizes_go_by_cost_and_then_by_rows),
         FRESH(the_small_cases_keep_what_matters),
         FRESH(gymnasiums_taxi_gives_the_rule_at_no_cost),
         FRESH(it_can_be_cancelled_at_any_stage),
