@@ -477,17 +477,17 @@ TEST(undecided_contexts_go_along_only_if_their_states_move_alike)
     assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
 }
 
-/* No step changes x or y, and action y pays. Each x came with one y, and is left `endings` times.
- */
+/* Room y has two places x of its own, and no way to another room. Episodes end `endings` times in
+ * each place. */
 static relq_counts *rooms(int count, double endings)
 {
-    sketch model = sketch_begin(2);
-    for (int x = 0; x < count; x++) {
-        int state = 2 * x + x % 2;
+    sketch model = sketch_begin(count);
+    for (int x = 0; x < 2 * count; x++) {
+        int y = x / 2;
         for (int action = 0; action < 2; action++)
-            sketch_add(model, state, action, state, 100, action == x % 2);
+            sketch_add(model, count * x + y, action, count * (x ^ 1) + y, 100, action == y % 2);
         if (endings > 0)
-            sketch_add(model, state, 0, ENDS, endings, x % 2 == 0);
+            sketch_add(model, count * x + y, 0, ENDS, endings, 0);
     }
     return sketch_finish(model, false);
 }
@@ -497,9 +497,9 @@ TEST(few_episodes_determine_nothing_though_no_starts_are_recorded)
     reduce(rooms(4, 0));
     assert_false(found->starts_recorded || found->droppable[Y]);
     assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
-    reduce(rooms(4, 4));
+    reduce(rooms(4, 2));
     assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
-    reduce(rooms(4, 5));
+    reduce(rooms(4, 3));
     assert_int_equal(found->candidates[Y].drop, RELQ_DROP_DETERMINED);
     reduce(rooms(20, 0));
     assert_int_equal(found->candidates[Y].drop, RELQ_DROP_DETERMINED);
