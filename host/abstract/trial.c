@@ -12,6 +12,7 @@ typedef struct {
     uint32_t classes_to_beat;
     partition parts;
     relq_analysis *analysis;
+    bool on_likeness; /* the verdicts alone do not suffice */
     arena scratch;
 } hearing;
 
@@ -127,7 +128,7 @@ static relq_drop weigh(const hearing *heard, const testimony *said, const relq_c
     return suffices(heard, &said->stepwise, alike) ? RELQ_KEEP_COSTLY : RELQ_KEEP_UNPROVEN;
 }
 
-static relq_status weigh_verdicts(const hearing *heard, const relq_test *test, trial *tried)
+static relq_status weigh_verdicts(hearing *heard, const relq_test *test, trial *tried)
 {
     const study *work = heard->work;
     testimony said = gather(heard, test, &tried->cover);
@@ -135,11 +136,10 @@ static relq_status weigh_verdicts(const hearing *heard, const relq_test *test, t
     relq_drop if_alike = weigh(heard, &said, &tried->cover, true);
     /* The test of likeness is one of counts, and a known model's doubts are not for want of them.
      */
-    bool alike = false;
     if (if_alike != tried->outcome && !work->counts->known_model &&
-        !likeness_test(work->counts, &heard->parts, test, &alike))
+        !likeness_test(work->counts, &heard->parts, test, &heard->on_likeness))
         return FAIL_MEMORY(work->error);
-    if (alike)
+    if (heard->on_likeness)
         tried->outcome = if_alike;
     return RELQ_OK;
 }
@@ -183,6 +183,10 @@ static relq_status hear(hearing *heard, const relq_test *test, trial *tried)
         TRY(cost_measure(work, &chosen, &tried->cost));
     if (!affordable || !(tried->cost.excess.high <= limit))
         tried->outcome = RELQ_KEEP_COSTLY;
+    /* Thin data makes any states look alike, so likeness counts only where little is at stake. */
+    else if (heard->on_likeness &&
+             tried->cost.excess.high > work->settings.tolerance + work->posed.accuracy)
+        tried->outcome = RELQ_KEEP_UNPROVEN;
     return RELQ_OK;
 }
 

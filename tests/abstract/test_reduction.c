@@ -477,6 +477,24 @@ TEST(undecided_contexts_go_along_only_if_their_states_move_alike)
     assert_int_equal(found->candidates[Y].drop, RELQ_KEEP_UNPROVEN);
 }
 
+/* In 10 of 40 contexts action y pays 0.3 more, which 12 tries a pair with a noise of 1 hide. */
+TEST(likeness_on_thin_data_is_no_proof)
+{
+    settings.max_loss = 1;
+    uint64_t random = 1;
+    for (int log = 0; log < 3; log++) {
+        sketch model = sketch_begin(2);
+        for (int step = 0; step < 12 * 160; step++) {
+            int state = step % 80, action = step / 80 % 2;
+            double noisy = 0.3 * (action == state % 2) + sqrt(12) * (uniform(&random) - 0.5);
+            sketch_add(model, state, action, ENDS, 1, state < 60 ? action == state / 2 % 2 : noisy);
+        }
+        reduce(sketch_finish(model, false));
+        assert_true(found->candidates[Y].cover.verdict_counts[RELQ_IRRELEVANT] >= 30);
+        assert_false(found->droppable[Y]);
+    }
+}
+
 /* Room y has two places x of its own, and no way to another room. Episodes end `endings` times in
  * each place. */
 static relq_counts *rooms(int count, double endings)
@@ -611,6 +629,7 @@ int main(void)
         FRESH(half_of_the_contexts_do_not_speak_for_the_rest),
         FRESH(undecided_contexts_go_along_only_if_their_states_pay_alike),
         FRESH(undecided_contexts_go_along_only_if_their_states_move_alike),
+        FRESH(likeness_on_thin_data_is_no_proof),
         FRESH(few_episodes_determine_nothing_though_no_starts_are_recorded),
         FRESH(equal_sizes_go_by_cost_and_then_by_rows),
         FRESH(the_small_cases_keep_what_matters),
