@@ -7,7 +7,7 @@
 
 enum { COUNTS, JSON, POLICY };
 
-/* One shared step changes many values. */
+/* One shared step changes many values. Following them pays only where steps are limited. */
 #define SHARED_PLANNING 256U
 
 typedef struct {
@@ -48,7 +48,8 @@ static option_group exploration_options(explore_job *job)
              .text = &job->run.abstraction},
             {"policy", "FILE", "the learner's last policy, as CSV; also prints its value",
              .text = &items[POLICY].path},
-            {"planning", "N", "updates of the learner's plan a step (4; 256 with an abstraction)",
+            {"planning", "N",
+             "updates of the learner's plan a step (4; 256 with --abstraction and --steps)",
              .small = &settings->planning, .least = 1, .given = &job->planning_given},
             {"gamma", "X", "the discount to record (a data file's own, else 0.99)",
              .number = &settings->gamma, .most = 1},
@@ -106,7 +107,8 @@ static void explore(explore_job *job)
     if (run->abstraction) {
         outputs_protect(&job->outputs, run->abstraction);
         console_require(relq_abstraction_load(run->abstraction, &abstraction, &error), &error);
-        run->settings.planning = job->planning_given ? run->settings.planning : SHARED_PLANNING;
+        if (run->settings.steps && !job->planning_given)
+            run->settings.planning = SHARED_PLANNING;
     }
     run->graded = job->outputs.items[POLICY].path;
     console_require(relq_explore_abstracted(environment, abstraction, &run->settings, &counts,

@@ -1,5 +1,6 @@
 /* Exploration goes in rounds, each asking more tries of every pair than the last, so that the data
- * is spread evenly whenever it stops. */
+ * is spread evenly whenever it stops. With sharing, the rounds are run twice: borrowed tries count
+ * the first time, and only a pair's own the second, for nothing else shows a rare difference. */
 #include "learn/coverage.h"
 
 #include "base/error.h"
@@ -15,6 +16,8 @@
 #define FREE_STEPS 1e6
 /* The episodes over which the value of a fresh start is averaged. */
 #define START_MEMORY 64
+/* With this many tries of its own, a pair has more to lose from a loan than to gain. */
+#define SELF_RELIANT_TRIES 32U
 
 /* The user's discount plays no part: a short-sighted learner would leave distant states alone.
  * Optimism is four times what any policy can earn, so it outweighs rewards for most of a horizon.
@@ -30,10 +33,17 @@ static learner_settings explorer_settings(const relq_environment *environment, u
                               .tries = 1};
 }
 
+/* The tries that the round asks for, if they are of the kind that ends the exploration. */
+static uint64_t firm_tries(const episodes *run)
+{
+    return run->shared.pools ? run->agent.settings.own_tries : run->agent.settings.tries;
+}
+
 static bool round_over(const episodes *run, bool last)
 {
     const learner *agent = &run->agent;
-    double asked = (double)agent->settings.tries * agent->reached_pairs;
+    uint64_t tries = firm_tries(run) ? firm_tries(run) : agent->settings.tries;
+    double asked = (double)tries * agent->reached_pairs;
     double allowed = last ? PATIENCE * asked + FREE_STEPS : 2 * asked;
     return run->steps > 0 && (!agent->scarce_pairs || (double)run->steps >= allowed);
 }
@@ -44,7 +54,7 @@ static double fraction_done(const episodes *run, const relq_explore_settings *se
         return (double)run->steps / (double)settings->steps;
     const learner *agent = &run->agent;
     double pairs = fmax(agent->reached_pairs, 1);
-    return ((double)agent->settings.tries - (double)agent->wanted_tries / pairs) / settings->tries;
+    return fmax((double)firm_tries(run) - (double)agent->wanted_tries / pairs, 0) / settings->tries;
 }
 
 /* The learner values an episode's end at 0 and would put it off, though some states are reached
@@ -59,14 +69,20 @@ static void cut_if_unpromising(episodes *run, double *start_value)
         episodes_cut(run);
 }
 
-/* From the last round on, borrowed tries are not enough: only a pair's own can show that sharing
- * was wrong. Those grow with the root of the tries, so in time any difference shows. */
-static void demand(episodes *run, uint64_t tries, const relq_explore_settings *settings)
+/* One round asks for just the tries that the user wants. */
+static uint64_t more_tries(uint64_t tries, uint64_t wanted)
 {
-    learner_demand(&run->agent, tries);
-    if (run->shared.pools && tries >= settings->tries)
-        learner_audit(&run->agent, (uint64_t)ceil(sqrt((double)tries)),
-                      run->agent.settings.optimism);
+    uint64_t more = tries ? tries * ROUND_GROWTH : 1;
+    return tries < wanted && more > wanted ? wanted : more;
+}
+
+static void begin_round(episodes *run, uint64_t wanted)
+{
+    const learner_settings *asked = &run->agent.settings;
+    if (run->shared.pools && asked->tries >= wanted)
+        learner_audit(&run->agent, more_tries(asked->own_tries, wanted), asked->optimism);
+    else
+        learner_demand(&run->agent, more_tries(asked->tries, wanted));
 }
 
 static relq_status explore_in_rounds(episodes *run, const relq_explore_settings *settings,
@@ -74,14 +90,11 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
 {
     double start_value = 0;
     while (!settings->steps || run->steps < settings->steps) {
-        uint64_t tries = run->agent.settings.tries;
-        bool last = !settings->steps && tries == settings->tries;
+        bool last = !settings->steps && firm_tries(run) == settings->tries;
         if (round_over(run, last)) {
             if (last)
                 break;
-            tries *= ROUND_GROWTH;
-            bool capped = tries > settings->tries && run->agent.settings.tries < settings->tries;
-            demand(run, capped ? settings->tries : tries, settings);
+            begin_round(run, settings->tries);
         }
         if (run->steps % REPORT_INTERVAL == 0)
             TRY(progress_report(&settings->progress, "exploring", fraction_done(run, settings),
@@ -93,10 +106,25 @@ static relq_status explore_in_rounds(episodes *run, const relq_explore_settings 
     return RELQ_OK;
 }
 
+/* Loans stand in only for the tries that a limit on the steps has denied. Elsewhere the policy
+ * rests on the pairs' own tries, as it does without sharing. */
+static void settle_loans(learner *agent, const relq_explore_settings *settings)
+{
+    for (uint32_t state = 0; state < agent->state_count; state++) {
+        const learner_pair *pairs = agent->pairs + (size_t)state * agent->action_count;
+        for (uint32_t action = 0; action < agent->action_count; action++)
+            if (!settings->steps || pairs[action].own_tries >= SELF_RELIANT_TRIES)
+                learner_give_back(agent, state, action);
+    }
+}
+
 static relq_status conclude(episodes *run, const relq_explore_settings *settings, grader *judge,
                             relq_explore_summary *summary, relq_error *error)
 {
-    demand(run, settings->tries, settings);
+    if (run->shared.pools)
+        settle_loans(&run->agent, settings);
+    learner_audit(&run->agent, settings->tries, run->agent.settings.optimism);
+    learner_demand(&run->agent, settings->tries);
     summary->steps = (double)run->steps;
     summary->episodes = run->episodes;
     summary->scarce_pairs = run->agent.scarce_pairs;

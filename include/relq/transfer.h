@@ -103,9 +103,9 @@ typedef struct {
 } relq_learned_policy;
 
 /* As relq_explore, but the tries of pairs that the abstraction takes to behave alike count for them
- * all, until the data contradicts it. In the end each pair also gets the square root of `tries` of
- * its own, and the counts hold only the steps that were taken. `abstraction`, `summary` and
- * `policy` may be NULL. */
+ * all, until the data contradicts it. That makes the policy good sooner, under a limit of `steps`.
+ * Without one, each pair gets `tries` of its own and the policy rests on those alone. The counts
+ * hold only the steps that were taken. `abstraction`, `summary` and `policy` may be NULL. */
 RELQ_API relq_status relq_explore_abstracted(const relq_environment *environment,
                                              const relq_abstraction *abstraction,
                                              const relq_explore_settings *settings,

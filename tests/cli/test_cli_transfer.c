@@ -135,9 +135,10 @@ TEST(what_abstract_writes_saves_steps_in_other_environments)
 {
     run(0, RELQ "explore gridworld --size 6 --goal line -o line.bin && " RELQ
                 "abstract line.bin --device cpu -o line.json");
-    explored plain = explore(RELQ "explore gridworld --goal line");
-    explored shared = explore(RELQ "explore gridworld --goal line --abstraction line.json");
-    assert_true(shared.steps < 0.7 * plain.steps);
+    explored plain = explore(RELQ "explore gridworld --goal line --steps 200");
+    explored shared =
+        explore(RELQ "explore gridworld --goal line --steps 200 --abstraction line.json");
+    assert_true(plain.loss > 0.1);
     assert_near(shared.loss, 0, 1e-3);
     /* With one goal cell, y matters. */
     explored wrong = explore(RELQ "explore gridworld --abstraction line.json");
@@ -145,10 +146,10 @@ TEST(what_abstract_writes_saves_steps_in_other_environments)
     assert_near(wrong.loss, 0, 1e-3);
 
     run(0, RELQ "abstract taxi.bin --device cpu -o taxi.json && " RELQ "export taxi.bin >taxi.csv");
-    plain = explore(RELQ "explore taxi.csv");
-    shared = explore(RELQ "explore taxi.csv --abstraction taxi.json");
-    assert_true(shared.steps < plain.steps / 3);
-    assert_near(shared.loss, 0, 0.3);
+    plain = explore(RELQ "explore taxi.csv --steps 10000 --planning 256");
+    shared = explore(RELQ "explore taxi.csv --steps 3000 --abstraction taxi.json");
+    assert_true(shared.loss < plain.loss);
+    assert_near(shared.loss, 0, 2);
 }
 
 TEST(a_wrong_abstraction_is_contradicted)

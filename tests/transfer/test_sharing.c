@@ -102,6 +102,9 @@ TEST(wrong_effects_cost_only_steps)
     }
 }
 
+static const relq_rule no_y = {.ignored = (const bool[]){false, true}};
+static const relq_abstraction without_y = {(const char *[]){"x", "y"}, 2, &no_y, .rule_count = 1};
+
 /* In each of 20 states, action 0 ends the episode with 5. Action 1 leads to a prize of 10 with
  * chance 0.9, but in one state 0.1: nothing new happens there, only less often. */
 static relq_counts *lottery(void)
@@ -118,8 +121,6 @@ static relq_counts *lottery(void)
 
 TEST(exploring_finds_a_state_that_differs_only_in_its_chances)
 {
-    const relq_rule no_y = {.ignored = (const bool[]){false, true}};
-    const relq_abstraction wrong = {(const char *[]){"x", "y"}, 2, &no_y, .rule_count = 1};
     relq_counts *data = lottery(), *counts;
     relq_environment *simulator;
     assert_ok(relq_environment_from_counts(data, &simulator, &error));
@@ -127,8 +128,8 @@ TEST(exploring_finds_a_state_that_differs_only_in_its_chances)
     for (settings.seed = 1; settings.seed <= 10; settings.seed++) {
         relq_explore_summary summary;
         relq_learned_policy *policy;
-        assert_ok(relq_explore_abstracted(simulator, &wrong, &settings, &counts, &summary, &policy,
-                                          &error));
+        assert_ok(relq_explore_abstracted(simulator, &without_y, &settings, &counts, &summary,
+                                          &policy, &error));
         assert_int_equal(summary.contradicted_pools, 1);
         for (uint32_t y = 0; y < 20; y++)
             assert_int_equal(policy->actions[y], y != 7);
@@ -138,6 +139,55 @@ TEST(exploring_finds_a_state_that_differs_only_in_its_chances)
         assert_near(recorded, summary.steps, 0);
         relq_learned_policy_free(policy);
         relq_counts_free(counts);
+    }
+    relq_environment_free(simulator);
+    relq_counts_free(data);
+}
+
+/* Action 0 pays 0. Action 1 pays 1, but at y = 1 it loses 200 once in a hundred: too seldom for any
+ * test to tell the two states apart. */
+static relq_counts *rare_losses(void)
+{
+    sketch model = sketch_begin(2);
+    for (int state = 0; state < 20; state++) {
+        sketch_add(model, state, 0, ENDS, 100, 0);
+        sketch_add(model, state, 1, ENDS, 99, 1);
+        if (state % 2)
+            sketch_add(model, state, 1, 20, 1, -200);
+    }
+    sketch_add(model, 20, 0, ENDS, 100, 0);
+    return sketch_finish(model, false);
+}
+
+static double mean_final_value(const relq_environment *world, const relq_abstraction *abstraction,
+                               uint64_t steps)
+{
+    enum { SEEDS = 20 };
+    relq_explore_settings settings = relq_explore_defaults();
+    settings.steps = steps;
+    double sum = 0;
+    for (settings.seed = 1; settings.seed <= SEEDS; settings.seed++) {
+        relq_counts *counts;
+        relq_learned_policy *policy;
+        assert_ok(
+            relq_explore_abstracted(world, abstraction, &settings, &counts, NULL, &policy, &error));
+        sum += policy->value;
+        relq_learned_policy_free(policy);
+        relq_counts_free(counts);
+    }
+    return sum / SEEDS;
+}
+
+TEST(a_rare_difference_costs_no_more_than_without_the_abstraction)
+{
+    relq_counts *data = rare_losses();
+    relq_environment *simulator;
+    assert_ok(relq_environment_from_counts(data, &simulator, &error));
+    /* Any policy that ignores y is worth 0 at best, and the optimal one about 0.5. */
+    for (uint64_t steps = 0; steps <= 6000; steps += 6000) {
+        double plain = mean_final_value(simulator, NULL, steps);
+        assert_true(plain > 0.3);
+        assert_near(mean_final_value(simulator, &without_y, steps), plain, 0.06);
     }
     relq_environment_free(simulator);
     relq_counts_free(data);
@@ -169,6 +219,7 @@ int main(void)
         cmocka_unit_test(ignoring_the_destination_everywhere_costs_only_steps),
         cmocka_unit_test(wrong_effects_cost_only_steps),
         cmocka_unit_test(exploring_finds_a_state_that_differs_only_in_its_chances),
+        cmocka_unit_test(a_rare_difference_costs_no_more_than_without_the_abstraction),
         cmocka_unit_test(a_rule_on_a_variable_with_other_labels_is_left_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
