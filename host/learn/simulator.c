@@ -1,4 +1,6 @@
 /* Counts as an environment. States and actions keep their numbers. */
+#include "learn/simulator.h"
+
 #include "base/error.h"
 #include "learn/environment.h"
 #include "model/counts.h"
@@ -21,6 +23,11 @@ static uint32_t observed_outcomes(const void *rules, uint32_t state, uint32_t ac
                                          seen->reward_mean, seen->reward_scatter / seen->count};
     }
     return count;
+}
+
+const relq_counts *simulator_data(const relq_environment *environment)
+{
+    return environment->outcomes == observed_outcomes ? environment->rules : NULL;
 }
 
 static void measure_outcomes(relq_environment *simulator, const relq_counts *counts)

@@ -2,10 +2,12 @@
 #include "analysis/analysis.h"
 #include "base/error.h"
 #include "qtable/comparisons.h"
+#include "qtable/confirmation.h"
 #include "qtable/estimates.h"
 #include "qtable/result.h"
 
 #include <math.h>
+#include <string.h>
 
 #define DEFAULT_RUNS 30
 
@@ -21,6 +23,8 @@ typedef struct {
     estimates found;
     problem posed;
     context_set contexts;
+    const relq_environment *environment; /* NULL for a given table */
+    confirmation check;
 } qtest_job;
 
 relq_qtest_settings relq_qtest_defaults(void)
@@ -71,6 +75,8 @@ static relq_status judge_tests(qtest_job *job, relq_error *error)
         for (uint32_t context = 0; context < tests[t].context_count; context++)
             if (rows[context].verdict == RELQ_IRRELEVANT)
                 rows[context].action = comparisons_best_action(&compared, test, context);
+        if (learned)
+            TRY(confirmation_apply(&job->check, t, rows, tests[t].context_count, error));
         tests[t].loss = NAN;
         verdicts_count(&tests[t]);
     }
@@ -79,7 +85,12 @@ static relq_status judge_tests(qtest_job *job, relq_error *error)
     analysis->tests = tests;
     analysis->test_count = job->contexts.test_count;
     analysis->needs = ranked;
-    analysis->need_count = needs_rank(&wanted, ranked);
+    /* The source's needs come first: no number of runs makes up for them. */
+    analysis->need_count = learned ? confirmation_needs(&job->check, ranked) : 0;
+    if (!analysis->need_count)
+        analysis->need_count = needs_rank(&wanted, ranked);
+    memcpy(job->result->qtest.source_reasons, job->check.open_reasons,
+           sizeof job->check.open_reasons);
     return RELQ_OK;
 }
 
@@ -90,11 +101,14 @@ static relq_status test_estimates(qtest_job *job, relq_error *error)
     job->settings.samples = source->run_count;
     TRY(problem_prepare(&job->posed, job->found.counts, &job->settings, &job->scratch, error));
     job->posed.settings.gamma = source->learning.gamma; /* for the allowances */
+    job->posed.settings.seed = source->learning.seed;
+    if (source->learned)
+        TRY(confirmation_prepare(&job->check, job->environment, source->counts, &job->posed,
+                                 job->runs.tables.device, &job->scratch, error));
     TRY(contexts_find(&job->contexts, job->found.counts, &job->scratch, error));
     TRY(judge_tests(job, error));
     analysis_describe(analysis, &job->posed, &job->result->owner);
     analysis->settings.gamma = source->learned ? source->learning.gamma : NAN;
-    analysis->settings.seed = source->learning.seed;
     analysis->settings.max_loss = analysis->solver_error = analysis->solver_sweeps = NAN;
     analysis->q_values = job->found.summaries;
     analysis->device = source->device;
@@ -103,8 +117,8 @@ static relq_status test_estimates(qtest_job *job, relq_error *error)
     return job->result->owner.failed ? FAIL_MEMORY(error) : RELQ_OK;
 }
 
-static relq_status estimate(qtest_job *job, const relq_environment *environment,
-                            const relq_qtable *table, const relq_learning *asked, relq_error *error)
+static relq_status estimate(qtest_job *job, const relq_qtable *table, const relq_learning *asked,
+                            relq_error *error)
 {
     relq_qsource *source = &job->result->source;
     arena *results = &job->result->owner;
@@ -117,7 +131,7 @@ static relq_status estimate(qtest_job *job, const relq_environment *environment,
                         "the test compares independent estimates of Q, so the table needs a `run` "
                         "column with several runs; vrl takes a single table");
     } else {
-        TRY(result_use_environment(job->result, environment, habits, asked, &job->runs.tables,
+        TRY(result_use_environment(job->result, job->environment, habits, asked, &job->runs.tables,
                                    error));
     }
     TRY(contexts_name_tests(&job->contexts, source->counts, &job->settings, results, error));
@@ -142,13 +156,15 @@ static relq_status run_qtest(const relq_environment *environment, const relq_qta
                       .ignore = settings->ignore,
                       .ignore_count = settings->ignore_count,
                       .progress = settings->progress},
-                     .runs.tables = {device, &settings->progress}};
-    relq_status status = job.result ? estimate(&job, environment, table, &settings->learning, error)
-                                    : FAIL_MEMORY(error);
+                     .runs.tables = {device, &settings->progress},
+                     .environment = environment};
+    relq_status status =
+        job.result ? estimate(&job, table, &settings->learning, error) : FAIL_MEMORY(error);
     if (device)
         tables_release(&job.runs.tables);
     if (status == RELQ_OK)
         status = test_estimates(&job, error);
+    confirmation_free(&job.check);
     contexts_free(&job.contexts);
     arena_free(&job.scratch);
     *result = result_finish(job.result, status);

@@ -14,27 +14,50 @@ static void print_heading(const page *out, const void *subject)
                    settings->tolerance, untried_word(settings->untried), settings->confidence);
 }
 
+static void print_limits(const page *out, bool learned)
+{
+    fputc('\n', out->stream);
+    page_paragraph(out, "", "%s",
+                   learned
+                       ? "The scores describe the Q tables. A verdict stands only where analyze "
+                         "gives the same on the data or model in which they were learned."
+                       : "The verdicts describe the Q tables: an error that all the runs share "
+                         "passes as truth, and losses that add up over steps are not checked. "
+                         "analyze has neither limit.");
+}
+
 void qtest_print_advice(const page *out, const void *subject)
 {
     const relq_qtest *result = subject;
-    uint32_t reasons[RELQ_REASON_COUNT] = {0}, undecided = 0;
-    for (size_t t = 0; t < result->analysis.test_count; t++) {
-        undecided |= result->analysis.tests[t].verdict_counts[RELQ_UNDECIDED];
-        for (int r = 0; r < RELQ_REASON_COUNT; r++)
-            reasons[r] |= result->analysis.tests[t].reason_counts[r];
+    const uint32_t *of_source = result->source_reasons;
+    uint32_t reasons[RELQ_REASON_COUNT] = {0}, short_of_runs = 0;
+    for (int r = 0; r < RELQ_REASON_COUNT; r++) {
+        for (size_t t = 0; t < result->analysis.test_count; t++)
+            reasons[r] += result->analysis.tests[t].reason_counts[r];
+        short_of_runs += r == RELQ_REASON_CONTRADICTED ? 0 : reasons[r] - of_source[r];
     }
-    fputc('\n', out->stream);
-    page_paragraph(out, "",
-                   "The verdicts describe the Q tables: an error that all the runs share passes as "
-                   "truth, and losses that add up over steps are not checked. analyze has neither "
-                   "limit.");
-    if (undecided)
-        page_paragraph(out, "", "To decide more contexts, give %s%s%s.",
-                       result->source.learned ? "more --runs or --trials" : "more runs",
-                       reasons[RELQ_REASON_NEAR_TIE] ? ", or a larger --tolerance" : "",
-                       reasons[RELQ_REASON_UNTRIED]
-                           ? ", or --untried unavailable if the missing actions cannot be taken"
-                           : "");
+    uint32_t short_of_data = of_source[RELQ_REASON_FEW_VISITS] + of_source[RELQ_REASON_UNTRIED];
+    print_limits(out, result->source.learned);
+    if (reasons[RELQ_REASON_CONTRADICTED])
+        page_paragraph(out, "  - ",
+                       "Use analyze for %s in which the runs share an error, such as a rare loss "
+                       "that Q-learning forgets.",
+                       COUNT(reasons[RELQ_REASON_CONTRADICTED], "context"));
+    if (short_of_data)
+        page_paragraph(out, "  - ",
+                       "Collect more data for %s; further runs only repeat what it holds. analyze "
+                       "lists the pairs that need it most.",
+                       COUNT(short_of_data, "context"));
+    if (short_of_runs)
+        page_paragraph(out, "  - ", "For %s, %s.", COUNT(short_of_runs, "context"),
+                       result->source.learned ? "use analyze, or give more --runs or --trials"
+                                              : "give more runs");
+    if (reasons[RELQ_REASON_NEAR_TIE] || reasons[RELQ_REASON_ACCUMULATED_LOSS])
+        page_paragraph(out, "  - ", "Give a --tolerance above %g, if you can accept that loss.",
+                       result->analysis.settings.tolerance);
+    if (reasons[RELQ_REASON_UNTRIED])
+        page_paragraph(out, "  - ",
+                       "Give --untried unavailable, if the missing actions cannot be taken.");
 }
 
 relq_status relq_report_qtest_text(const relq_qtest *result, const relq_text_settings *settings,

@@ -21,6 +21,7 @@ static inline const char *reason_word(relq_reason reason)
         [RELQ_REASON_NEAR_TIE] = "near_tie",
         [RELQ_REASON_ACCUMULATED_LOSS] = "accumulated_loss",
         [RELQ_REASON_FEW_SAMPLES] = "few_samples",
+        [RELQ_REASON_CONTRADICTED] = "contradicted",
     };
     _Static_assert(sizeof words / sizeof *words == RELQ_REASON_COUNT, "a reason has no word");
     return words[reason];
@@ -44,6 +45,7 @@ static inline const char *reason_cause(relq_reason reason)
         [RELQ_REASON_NEAR_TIE] = "a loss close to the tolerance",
         [RELQ_REASON_ACCUMULATED_LOSS] = "small losses that add up",
         [RELQ_REASON_FEW_SAMPLES] = "too few samples",
+        [RELQ_REASON_CONTRADICTED] = "runs that their source contradicts",
     };
     _Static_assert(sizeof causes / sizeof *causes == RELQ_REASON_COUNT, "a reason has no words");
     return causes[reason];

@@ -46,9 +46,10 @@ typedef enum {
     RELQ_REASON_FEW_VISITS,       /* the values are too uncertain */
     RELQ_REASON_NEAR_TIE,         /* the loss is known well, and lies close to the tolerance */
     RELQ_REASON_ACCUMULATED_LOSS, /* each step loses little, but the losses add up */
-    RELQ_REASON_FEW_SAMPLES       /* fewer than 1 / (1 - confidence) */
+    RELQ_REASON_FEW_SAMPLES,      /* fewer than 1 / (1 - confidence) */
+    RELQ_REASON_CONTRADICTED      /* only in relq_qtest: the runs and their source disagree */
 } relq_reason;
-#define RELQ_REASON_COUNT 6
+#define RELQ_REASON_COUNT 7
 
 /* One value of the variables that are kept, with two or more states in which something was tried.
  */

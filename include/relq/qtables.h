@@ -215,9 +215,13 @@ typedef struct {
     /* For relq_report_contexts and relq_report_q_values. A context's `score` is max min min p, and
      * the samples are the runs. With no model, each test's `loss` is NaN. */
     relq_analysis analysis;
+    /* The part of the tests' `reason_counts` that more runs cannot change, because the
+     * environment's own data or model leaves those contexts undecided. */
+    uint32_t source_reasons[RELQ_REASON_COUNT];
 } relq_qtest;
 
 RELQ_API relq_qtest_settings relq_qtest_defaults(void);
+/* A verdict stands only where relq_analyze gives the same on the environment's data or model. */
 RELQ_API relq_status relq_qtest_learn(const relq_environment *environment, relq_device *device,
                                       const relq_qtest_settings *settings, relq_qtest **result,
                                       relq_error *error);

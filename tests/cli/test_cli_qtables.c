@@ -64,6 +64,14 @@ TEST(qtest_charges_for_waiting)
     assert_null(strstr(out, ",irrelevant,"));
 }
 
+TEST(qtest_asks_for_data_where_runs_cannot_help)
+{
+    run(0, "printf 'x,y,action,next_x,next_y,reward,terminated\\n0,0,a,0,0,1,1\\n0,0,b,0,0,0,1\\n"
+           "0,1,a,0,1,0,1\\n0,1,b,0,1,1,1\\n' >thin.csv && " RELQ "qtest thin.csv --ignore y");
+    assert_contains(out, "Collect more data for 1 context");
+    assert_null(strstr(out, "--runs"));
+}
+
 TEST(wrong_usage_is_refused)
 {
     static const char *const cases[][2] = {
@@ -93,6 +101,7 @@ int main(void)
         cmocka_unit_test(nrl_says_when_it_merges_everything),
         cmocka_unit_test(qtest_writes_what_analyze_writes),
         cmocka_unit_test(qtest_charges_for_waiting),
+        cmocka_unit_test(qtest_asks_for_data_where_runs_cannot_help),
         cmocka_unit_test(wrong_usage_is_refused),
     };
     return cmocka_run_group_tests(tests, shell_setup, shell_teardown);

@@ -171,6 +171,78 @@ TEST(unfinished_learning_is_no_evidence)
     assert_no_wrong_verdict(result);
 }
 
+/* Ignores y in a simulator of `data`, which it frees. */
+static relq_qtest *learned_from(relq_counts *data)
+{
+    relq_environment *simulator = NULL;
+    relq_qtest *result = NULL;
+    relq_qtest_settings settings = ignoring((const char *[]){"y"});
+    settings.learning.trials = 5000;
+    settings.tolerance = 0.01;
+    assert_ok(relq_environment_from_counts(data, &simulator, &error));
+    assert_ok(relq_qtest_learn(simulator, shared_device(), &settings, &result, &error));
+    relq_environment_free(simulator);
+    relq_counts_free(data);
+    return result;
+}
+
+/* Action 0 pays 0. Action 1 pays 1, but where `fatal` it is worth -4 by a rare loss. */
+static void add_gamble(sketch model, int state, bool fatal)
+{
+    sketch_add(model, state, 0, ENDS, 1, 0);
+    sketch_add(model, state, 1, ENDS, fatal ? 0.99995 : 1, 1);
+    if (fatal)
+        sketch_add(model, state, 1, state, 0.00005, -1e5);
+}
+
+TEST(a_rare_loss_that_the_runs_forget_gives_no_wrong_verdict)
+{
+    sketch model = sketch_begin(2);
+    for (int state = 0; state < 6; state++)
+        add_gamble(model, state, state == 1 || state >= 4);
+    relq_qtest *result = learned_from(sketch_finish(model, true));
+    const relq_context *rows = result->analysis.tests[0].contexts;
+    assert_true(rows[0].p_irrelevant > 0.95);
+    assert_int_equal(rows[0].verdict, RELQ_UNDECIDED);
+    assert_int_equal(rows[0].reason, RELQ_REASON_CONTRADICTED);
+    assert_int_equal(rows[0].action, RELQ_NONE);
+    assert_true(rows[1].verdict == RELQ_IRRELEVANT && rows[1].action == 1);
+    /* The runs take the gamble in both states, so their verdict is right but not their action. */
+    assert_true(rows[2].verdict == RELQ_IRRELEVANT && rows[2].action == 0);
+    relq_qtest_free(result);
+}
+
+/* At x = 1, one try of each action makes y seem to matter. At x = 2 it does, and the rewards are
+ * seen to be noisy. The state x = 0 is only a start, so the runs number the states differently. */
+TEST(a_thin_log_is_not_taken_for_the_truth)
+{
+    sketch model = sketch_begin(2);
+    uint32_t zeros[2], start;
+    for (uint32_t v = 0; v < 2; v++)
+        assert_ok(relq_builder_label(model.builder, v, "0", 1, &zeros[v], &error));
+    assert_ok(relq_builder_state(model.builder, zeros, &start, &error));
+    assert_ok(relq_builder_start(model.builder, start, 1, &error));
+    for (int state = 2; state < 6; state++)
+        for (int action = 0; action < 2; action++) {
+            sketch_add(model, state, action, ENDS, state < 4 ? 1 : 800, action == state % 2);
+            if (state >= 4)
+                sketch_add(model, state, action, ENDS, 200, (action == state % 2) - 5);
+        }
+    relq_qtest *result = learned_from(sketch_finish(model, false));
+    const relq_context *rows = result->analysis.tests[0].contexts;
+    assert_true(rows[0].p_value < 0.05);
+    assert_int_equal(rows[0].verdict, RELQ_UNDECIDED);
+    assert_int_equal(rows[0].reason, RELQ_REASON_FEW_VISITS);
+    assert_int_equal(result->source_reasons[RELQ_REASON_FEW_VISITS], 1);
+    assert_int_equal(result->analysis.need_count, 1);
+    assert_in_range(result->analysis.needs[0].state, 0, 1);
+    assert_near(result->analysis.needs[0].visits, 1, 0);
+    assert_int_equal(rows[1].verdict, RELQ_RELEVANT);
+    for (int w = 0; w < 2; w++)
+        assert_int_equal(rows[1].witness_states[w], 2 + rows[1].witness_actions[w]);
+    relq_qtest_free(result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +251,8 @@ int main(void)
         cmocka_unit_test(few_runs_decide_nothing),
         cmocka_unit_test(taxi_shows_the_talks_pattern),
         cmocka_unit_test(unfinished_learning_is_no_evidence),
+        cmocka_unit_test(a_rare_loss_that_the_runs_forget_gives_no_wrong_verdict),
+        cmocka_unit_test(a_thin_log_is_not_taken_for_the_truth),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_device);
 }
