@@ -51,7 +51,8 @@ enum {
     PAIR_SURPRISE = 4, /* the last slot's payoff is drawn from a pool */
     PAIR_OPEN = 8,     /* that of the state values, not of the surprises */
     PAIR_LONE = 16,    /* and is LONE_SCALE times as large */
-    PAIR_IDLE = 32     /* stays in a free loop for ever; its Q is the value of its node */
+    PAIR_IDLE = 32, /* stays in a free loop for ever; its Q is the value of its node */
+ PAIR_ONWARD = 64 /* times 1 + the slot, counted in the pair, that takes the last one's weight */
 };
 #define LONE_SCALE 1.41421356f
 

@@ -100,9 +100,14 @@ INLINE void draw_payoffs(const tile_view *tile, const posterior_view *posterior,
             boost_weights(tile, posterior, pair, &stream);
         if (prior.flags & PAIR_NOISY)
             payoff = draw_reward_noise(tile, posterior, pair, &stream);
-        if (prior.flags & PAIR_SURPRISE)
-            payoff +=
-                WEIGHT(tile->runs[pair + 1].first - 1) * draw_surprise(posterior, prior, &stream);
+        cursor last = tile->runs[pair + 1].first - 1;
+ if (prior.flags & PAIR_SURPRISE) payoff += WEIGHT(last) * draw_surprise(posterior, prior, &stream);
+ if (prior.flags >= PAIR_ONWARD) {
+ cursor onward = tile->runs[pair].first + prior.flags / PAIR_ONWARD - 1;
+ payoff += WEIGHT(last) * (tile->td[last] - tile->td[onward]);
+ WEIGHT(onward) += WEIGHT(last);
+ WEIGHT(last) = splat(0);
+ }
         OF_PAIR(gap, pair) = payoff;
     }
 }

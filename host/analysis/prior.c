@@ -25,7 +25,7 @@ static int bucket_of(double visits)
 
 /* Entry k stands for the k-th of POOL_SIZE equal slices of the sorted deviations. It is their root
  * mean square, signed, so that a rare large one keeps its share of the variance. */
-static void fill_pool(double *pool, double *deviations, size_t count)
+static void fill_pool(double *pool, const double *deviations, size_t count)
 {
     for (size_t entry = 0; entry < POOL_SIZE && count; entry++) {
         size_t begin = entry * count, end = begin + count; /* in steps of 1 / POOL_SIZE */

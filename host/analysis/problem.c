@@ -1,5 +1,6 @@
 #include "analysis/problem.h"
 
+#include "analysis/blind_spots.h"
 #include "base/error.h"
 #include "base/order.h"
 #include "solve/undiscounted.h"
@@ -177,8 +178,12 @@ relq_status problem_prepare(problem *posed, const relq_counts *counts,
         TRY(undiscounted_check(&posed->model, &settings->progress, error));
     TRY(exact_solve(&posed->model, &posed->mean, owner, &settings->progress, error));
 
-    arena scratch = {0};
-    double *gaps = ARENA_NEW(&scratch, double, counts->pair_count);
+    if (doubts(posed)) {
+ posed->blind = blind_spots_find(&posed->model, settings->untried == RELQ_UNTRIED_UNKNOWN, owner);
+ if (!posed->blind) return FAIL_MEMORY(error);
+ }
+
+ arena scratch = {0}; double *gaps = ARENA_NEW(&scratch, double, counts->pair_count);
     if (!gaps)
         return FAIL_MEMORY(error);
     choose_scales(posed, gaps);

@@ -21,12 +21,18 @@ typedef struct {
      * nothing says how large a surprise may be.
      */
     bool unscaled;
+ uint32_t *blind; /* [state], from blind_spots_find; NULL where the data is taken as complete */
 } problem;
 
 relq_status problem_check_settings(const relq_analysis_settings *settings, relq_error *error);
 relq_status problem_prepare(problem *posed, const relq_counts *counts,
                             const relq_analysis_settings *settings, arena *owner,
                             relq_error *error);
+
+static inline bool problem_is_blind(const problem *posed, uint32_t state)
+{
+    return posed->blind && posed->blind[state] != RELQ_NONE;
+}
 
 static inline uint32_t problem_best_pair(const problem *posed, uint32_t state)
 {

@@ -221,7 +221,7 @@ static uint32_t stride_of(const layout *laid, uint32_t begin, uint32_t end)
                  slot++, moves++)
                 distance += (uint64_t)llabs((long long)laid->target[slot] - (node - begin));
     uint64_t stride = (2 * distance / moves / STRIDE_UNIT + 1) * STRIDE_UNIT;
-    return stride <= 2 * most ? (uint32_t)(stride < most ? stride : most) : 0;
+    return stride <= 2 * (uint64_t)most ? (uint32_t)(stride < most ? stride : most) : 0;
 }
 
 void layout_look_ahead(const layout *laid, const relq_counts *counts, uint32_t node)

@@ -173,12 +173,56 @@ TEST(sets_share_the_samples_with_single_tests)
     relq_counts_free(counts);
 }
 
+TEST(doubt_about_a_late_reward_reaches_the_start)
+{
+    const int length = 40;
+    sketch model = sketch_begin(2);
+    for (int state = 0; state < length; state++)
+        sketch_add(model, state, 0, state + 1, 3, 0);
+    sketch_add(model, length, 0, length + 1, 3, 0);
+    sketch_add(model, length, 0, ENDS, 3, 0);
+    sketch_add(model, length + 1, 0, ENDS, 1e6, 1);
+    relq_counts *counts = sketch_finish(model, false);
+    relq_analysis_settings settings = ignoring_y(1);
+    relq_analysis *analysis = analyzed(counts, &settings);
+    assert_true(analysis->q_values[0].sd > 0.9 * sqrt(0.25 / 7)); /* that of Beta(3, 3) */
+    relq_analysis_free(analysis);
+    relq_counts_free(counts);
+}
+
+/* States 0 and 1 lead only to 2, from which no way to the goal is known. State 4 has one. */
+static relq_counts *cut_off(bool all_tried)
+{
+    sketch model = sketch_begin(2);
+    for (int action = 0; action < 2; action++) {
+        sketch_add(model, 0, action, 2, 1e4, -1);
+        sketch_add(model, 1, action, 2, 1e4, -1);
+        if (action == 0 || all_tried)
+            sketch_add(model, 2, action, 0, 1e4, -1);
+        sketch_add(model, 4, action, ENDS, 1e4, 20 * action);
+    }
+    return sketch_finish(model, false);
+}
+
+TEST(nothing_is_decided_where_the_goal_is_yet_to_be_found)
+{
+    relq_analysis_settings settings = ignoring_y(0.9);
+    relq_context unexplored = judged(cut_off(false), settings);
+    assert_int_equal(unexplored.verdict, RELQ_UNDECIDED);
+    assert_int_equal(unexplored.reason, RELQ_REASON_UNTRIED);
+    assert_int_equal(judged(cut_off(true), settings).verdict, RELQ_IRRELEVANT);
+    settings.untried = RELQ_UNTRIED_UNAVAILABLE;
+    assert_int_equal(judged(cut_off(false), settings).verdict, RELQ_IRRELEVANT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_reason_and_each_verdict),
         cmocka_unit_test(the_p_value_is_the_normal_tail),
         cmocka_unit_test(one_visit_decides_nothing),
+        cmocka_unit_test(doubt_about_a_late_reward_reaches_the_start),
+        cmocka_unit_test(nothing_is_decided_where_the_goal_is_yet_to_be_found),
         cmocka_unit_test(the_scale_and_offset_of_the_rewards_change_no_verdict),
         cmocka_unit_test(one_huge_penalty_changes_no_verdict),
         cmocka_unit_test(small_losses_must_not_add_up),

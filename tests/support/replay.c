@@ -79,7 +79,13 @@ static void replay_pair(const replaying *work, uint32_t pair, stream *extras)
         bonus +=
             probability[end - 1] * (posed->mean.values[state] + posed->mean.advantages[origin] +
                                     next_surprise(planned, prior, extras));
-    work->model->bonus[origin] = bonus;
+    if (prior.flags >= PAIR_ONWARD) {
+ uint32_t outcome = laid->slot_origin[laid->runs[pair].first + prior.flags / PAIR_ONWARD - 1];
+ const relq_outcome *onward = &posed->counts->outcomes[outcome];
+ work->model->probability[outcome] += probability[end - 1];
+ bonus -= probability[end - 1] * (onward->reward_mean + posed->settings.gamma * posed->mean.values[onward->next]);
+ }
+ work->model->bonus[origin] = bonus;
 }
 
 void replay_sample(const plan *planned, uint32_t sample, reference *model)

@@ -1,0 +1,12 @@
+/* States from which the data has yet to find the goal. Their actions all look alike, and one untried
+ * action further on could change that. */
+#ifndef RELQ_ANALYSIS_BLIND_SPOTS_H
+#define RELQ_ANALYSIS_BLIND_SPOTS_H
+
+#include "solve/mdp.h"
+
+/* For each such state, one within its reach that has untried actions; RELQ_NONE for the others.
+ * Without `untried_count`, only a state that was never left has any. NULL when out of memory. */
+uint32_t *blind_spots_find(const mdp *model, bool untried_count, arena *owner);
+
+#endif
