@@ -37,21 +37,22 @@ static bool add_noise(drawing *work, uint32_t slot, const relq_outcome *outcome)
     return true;
 }
 
-/* An unseen outcome that ended the episode would cut off the doubt about all that follows. So it goes
- * on with the likeliest move to an earlier node, where most moves are such. Every loop has a pair
- * without one, so no sampled policy collects surprises for ever. Returns the flags. */
-static u32 onward_flags(const layout *laid, uint32_t tile_begin, uint32_t node, slot_runs runs)
+/* An unseen outcome that ended the episode would cut off the doubt about all that follows. So it
+ * goes on with a move to an earlier node, if that is at least half of the ways out. Every loop has
+ * a pair without one, so no sampled policy collects surprises for ever. Returns the flags. */
+static u32 onward_flags(const layout *laid, uint32_t tile_begin, uint32_t node, uint32_t pair)
 {
-    uint32_t onward = RELQ_NONE;
-    double lead = 0;
-    for (uint32_t slot = runs.first; slot < runs.outer_end; slot++) {
+    slot_runs runs = laid->runs[pair];
+    double leaving = 0;
+    for (uint32_t slot = runs.first; slot + 1 < laid->runs[pair + 1].first; slot++)
+        leaving += slot < runs.outer_end || slot >= runs.self_end ? laid->weight[slot] : 0;
+    for (uint32_t slot = runs.first;
+         slot < runs.outer_end && slot - runs.first < UINT32_MAX / PAIR_ONWARD; slot++) {
         bool earlier = slot >= runs.inner_end || tile_begin + laid->target[slot] < node;
-        lead += earlier ? laid->weight[slot] : -laid->weight[slot];
-        if (earlier && (onward == RELQ_NONE || laid->weight[slot] > laid->weight[onward]))
-            onward = slot;
+        if (earlier && 2 * laid->weight[slot] >= leaving)
+            return (1 + slot - runs.first) * PAIR_ONWARD;
     }
-    bool fits = onward - runs.first < UINT32_MAX / PAIR_ONWARD;
-    return onward != RELQ_NONE && lead >= 0 && fits ? (1 + onward - runs.first) * PAIR_ONWARD : 0;
+    return 0;
 }
 
 static pair_prior describe_pair(drawing *work, uint32_t pair)
@@ -116,11 +117,13 @@ static bool describe(drawing *work, arena *owner)
     if (upload->failed)
         return false;
     for (uint32_t node = 0, tile = 0; node < laid->node_count; node++) {
- tile += node == laid->first_node[tile + 1];
+        tile += node == laid->first_node[tile + 1];
         layout_look_ahead(laid, posed->counts, node);
-        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++) { work->priors[pair] = describe_pair(work, pair);
- if (work->fitted->unseen) work->priors[pair].flags |= onward_flags(laid, laid->first_node[tile], node, laid->runs[pair]);
-}
+        for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++) {
+            work->priors[pair] = describe_pair(work, pair);
+            if (work->fitted->unseen && !(work->priors[pair].flags & PAIR_LONE))
+                work->priors[pair].flags |= onward_flags(laid, laid->first_node[tile], node, pair);
+        }
     }
     work->priors[laid->pair_count].first_draw = work->draw_count;
     for (uint32_t entry = 0; entry < POOL_COUNT * POOL_SIZE; entry++)

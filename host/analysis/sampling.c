@@ -13,6 +13,7 @@
 #define SOLVE_WORK 8e7
 #define REDUCE_WORK 2e8
 #define FIRST_SWEEP_BUDGET 256U
+#define MOST_SWEEP_BUDGET (1U << 20)
 #define MOST_JOBS 65536U
 #define FULL_CHUNK 128U
 #define MOST_BATCH 65536U
@@ -125,8 +126,14 @@ static relq_status launch_jobs(runner *run, uint32_t count)
             TRY(patience_check(&run->watches[at], &run->planned->posed->model, run->laid, tile,
                                job.largest <= DIVERGED ? job.residual : INFINITY, job.sweeps,
                                "a sampled MDP", run->error));
-            job.sweep_budget =
+            /* A launch that resumes rounds the equations anew and forgets its directions, so a slow
+             * tile may get nowhere in short ones. */
+            uint32_t usual =
                 patience_budget(layout_tile_slots(run->laid, tile), run->traits->least_sweeps);
+            if (run->watches[at].sweeps < job.sweeps)
+                job.sweep_budget = smaller(2 * (uint64_t)job.sweep_budget, MOST_SWEEP_BUDGET);
+            if (job.sweep_budget < usual)
+                job.sweep_budget = usual;
         }
         run->jobs[kept] = job;
         run->job_tiles[kept] = tile;

@@ -8,7 +8,7 @@
 #define JOINED_OUTCOMES 1024U
 /* How far back a slot with the same reward is looked for. */
 #define MERGE_REACH 8U
-#define STRIDE_UNIT 64U
+#define LEAST_ROLLED_NODES 2048U
 #define FORESIGHT 0.45
 #define MOST_BEHIND 0.3
 
@@ -212,7 +212,7 @@ static void add_node(const arranging *work, const groups *states, uint32_t node)
 static uint32_t stride_of(const layout *laid, uint32_t begin, uint32_t end)
 {
     uint32_t most = (end - begin) / (WINDOW_STRIDES * 4 / 3);
-    if (most < STRIDE_UNIT)
+    if (end - begin < LEAST_ROLLED_NODES)
         return 0;
     uint64_t distance = 0, moves = 1;
     for (uint32_t node = begin; node < end; node++)
@@ -220,7 +220,7 @@ static uint32_t stride_of(const layout *laid, uint32_t begin, uint32_t end)
             for (uint32_t slot = laid->runs[pair].first; slot < laid->runs[pair].inner_end;
                  slot++, moves++)
                 distance += (uint64_t)llabs((long long)laid->target[slot] - (node - begin));
-    uint64_t stride = (2 * distance / moves / STRIDE_UNIT + 1) * STRIDE_UNIT;
+    uint64_t stride = 9 * distance / (4 * moves);
     return stride <= 2 * (uint64_t)most ? (uint32_t)(stride < most ? stride : most) : 0;
 }
 

@@ -84,12 +84,38 @@ TEST(long_rings)
     relq_counts_free(counts);
 }
 
+/* Random rewards make many basins, each left too seldom for one launch of the usual length. */
+TEST(a_sampled_ring_of_many_basins)
+{
+    const int length = 2500;
+    uint64_t seed = 3;
+    sketch model = sketch_begin(1);
+    for (int state = 0; state < length; state++) {
+        for (int action = 0; action < 2; action++) {
+            double reward = uniform(&seed);
+            sketch_add(model, state, action, (state + 1) % length, action ? 6 : 24, reward);
+            sketch_add(model, state, action, (state + length - 1) % length, action ? 24 : 6,
+                       reward);
+        }
+    }
+    relq_counts *counts = sketch_finish(model, false);
+    relq_analysis_settings settings = at_gamma(0.9999);
+    settings.prior = RELQ_PRIOR_OBSERVED;
+    settings.samples = 4;
+    relq_analysis *analysis = analyzed(counts, &settings);
+    assert_true(analysis->solver_error <= analysis->solver_accuracy);
+    assert_true(analysis->q_values[0].mean > 5000 && analysis->q_values[0].mean < 10000);
+    relq_analysis_free(analysis);
+    relq_counts_free(counts);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slippery_corridor),
         cmocka_unit_test(a_fair_random_walk),
         cmocka_unit_test(long_rings),
+        cmocka_unit_test(a_sampled_ring_of_many_basins),
     };
     return cmocka_run_group_tests(tests, NULL, close_shared_device);
 }
