@@ -158,7 +158,9 @@ void summary_print_tests(const page *out, const relq_analysis *analysis, bool ex
     if (analysis->counts->variable_count == 1 && analysis->decision_states > 3)
         page_paragraph(out, "",
                        "The state is a single variable. If it packs several, as Gymnasium's often "
-                       "do, --split takes it apart: on a 4 by 4 grid, --split %s=row:4,col:4.",
+                       "do, --split takes it apart: --split %s for tuples, or on a 4 by 4 "
+                       "grid, --split %s=row:4,col:4.",
+                       LABEL(analysis->counts->variables[0].name),
                        LABEL(analysis->counts->variables[0].name));
     for (size_t t = 0; t < listed.count; t++) {
         fprintf(out->stream, "\n%s\n", LABEL(listed.tests[t]->name));
