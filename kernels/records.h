@@ -46,14 +46,17 @@ typedef struct {
 enum { POOL_SURPRISES, POOL_STATE_VALUES, POOL_COUNT };
 
 enum {
-    PAIR_BOOSTED = 1,  /* some shape has a boost */
-    PAIR_NOISY = 2,    /* some mean reward is uncertain */
-    PAIR_SURPRISE = 4, /* the last slot's payoff is drawn from a pool */
-    PAIR_OPEN = 8,     /* that of the state values, not of the surprises */
-    PAIR_LONE = 16,    /* and is LONE_SCALE times as large */
-    PAIR_IDLE = 32, /* stays in a free loop for ever; its Q is the value of its node */
- PAIR_ONWARD = 64 /* times 1 + the slot, counted in the pair, that takes the last one's weight */
+    PAIR_BOOSTED = 1,   /* some shape has a boost */
+    PAIR_NOISY = 2,     /* some mean reward is uncertain */
+    PAIR_SURPRISE = 4,  /* the last slot's payoff is drawn from a pool */
+    PAIR_OPEN = 8,      /* that of the state values, not of the surprises */
+    PAIR_LONE = 16,     /* and is LONE_SCALE times as large */
+    PAIR_IDLE = 32,     /* stays in a free loop for ever; its Q is the value of its node */
+    PAIR_RETREATS = 64, /* RETREAT_WEIGHT more ends at the mean Q */
+    PAIR_ONWARD =
+        128 /* times 1 + the slot, counted in the pair, that takes the last one's weight */
 };
+#define RETREAT_WEIGHT 0.5f
 #define LONE_SCALE 1.41421356f
 
 typedef struct {

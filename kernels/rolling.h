@@ -8,7 +8,7 @@
 #include "kernels/sweep.h"
 
 /* A tile that needs more sweeps has slow modes that span it, and is left to extrapolate.h. */
-#define ROLLING_SWEEPS 384U
+#define ROLLING_SWEEPS 512U
 
 /* The window takes in one stride for each sweep of it, and lets go of those that have met the goal
  * or had WINDOW_STRIDES sweeps. Returns the work done, in whole sweeps. */

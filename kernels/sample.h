@@ -101,13 +101,16 @@ INLINE void draw_payoffs(const tile_view *tile, const posterior_view *posterior,
         if (prior.flags & PAIR_NOISY)
             payoff = draw_reward_noise(tile, posterior, pair, &stream);
         cursor last = tile->runs[pair + 1].first - 1;
- if (prior.flags & PAIR_SURPRISE) payoff += WEIGHT(last) * draw_surprise(posterior, prior, &stream);
- if (prior.flags >= PAIR_ONWARD) {
- cursor onward = tile->runs[pair].first + prior.flags / PAIR_ONWARD - 1;
- payoff += WEIGHT(last) * (tile->td[last] - tile->td[onward]);
- WEIGHT(onward) += WEIGHT(last);
- WEIGHT(last) = splat(0);
- }
+        if (prior.flags & PAIR_SURPRISE)
+            payoff += WEIGHT(last) * draw_surprise(posterior, prior, &stream);
+        if (prior.flags & PAIR_RETREATS)
+            WEIGHT(last) += RETREAT_WEIGHT;
+        if (prior.flags >= PAIR_ONWARD) {
+            cursor onward = tile->runs[pair].first + prior.flags / PAIR_ONWARD - 1;
+            payoff += WEIGHT(last) * (tile->td[last] - tile->td[onward]);
+            WEIGHT(onward) += WEIGHT(last);
+            WEIGHT(last) = splat(0);
+        }
         OF_PAIR(gap, pair) = payoff;
     }
 }

@@ -37,22 +37,35 @@ static bool add_noise(drawing *work, uint32_t slot, const relq_outcome *outcome)
     return true;
 }
 
-/* An unseen outcome that ended the episode would cut off the doubt about all that follows. So it
- * goes on with a move to an earlier node, if that is at least half of the ways out. Every loop has
- * a pair without one, so no sampled policy collects surprises for ever. Returns the flags. */
-static u32 onward_flags(const layout *laid, uint32_t tile_begin, uint32_t node, uint32_t pair)
+/* The slot of the move that is at least half of a pair's ways out, or RELQ_NONE. */
+static uint32_t main_move(const layout *laid, uint32_t pair)
 {
     slot_runs runs = laid->runs[pair];
     double leaving = 0;
     for (uint32_t slot = runs.first; slot + 1 < laid->runs[pair + 1].first; slot++)
         leaving += slot < runs.outer_end || slot >= runs.self_end ? laid->weight[slot] : 0;
-    for (uint32_t slot = runs.first;
-         slot < runs.outer_end && slot - runs.first < UINT32_MAX / PAIR_ONWARD; slot++) {
-        bool earlier = slot >= runs.inner_end || tile_begin + laid->target[slot] < node;
-        if (earlier && 2 * laid->weight[slot] >= leaving)
-            return (1 + slot - runs.first) * PAIR_ONWARD;
-    }
-    return 0;
+    for (uint32_t slot = runs.first; slot < runs.outer_end; slot++)
+        if (2 * laid->weight[slot] >= leaving)
+            return slot;
+    return RELQ_NONE;
+}
+
+/* An unseen outcome that ended the episode would cut off the doubt about all that follows, so it
+ * goes on with a main move to an earlier node. Every loop has a pair without one, so no sampled
+ * policy collects surprises for ever; a main move to a later node makes up for the endings that its
+ * loop has lost. `place` is the node's within its tile. */
+static u32 direction_flags(const drawing *work, uint32_t place, uint32_t pair)
+{
+    const layout *laid = &work->planned->laid;
+    slot_runs runs = laid->runs[pair];
+    u32 flags = work->priors[pair].flags;
+    uint32_t slot = main_move(laid, pair);
+    if (slot == RELQ_NONE || flags & PAIR_LONE || slot - runs.first >= UINT32_MAX / PAIR_ONWARD)
+        return 0;
+    if (slot >= runs.inner_end || laid->target[slot] < place)
+        return (1 + slot - runs.first) * PAIR_ONWARD;
+    bool well_seen = work->planned->posed->graph.visits[laid->pair_origin[pair]] >= FEW_VISITS;
+    return well_seen && !(flags & PAIR_BOOSTED) ? PAIR_RETREATS : 0;
 }
 
 static pair_prior describe_pair(drawing *work, uint32_t pair)
@@ -121,8 +134,9 @@ static bool describe(drawing *work, arena *owner)
         layout_look_ahead(laid, posed->counts, node);
         for (uint32_t pair = laid->first_pair[node]; pair < laid->first_pair[node + 1]; pair++) {
             work->priors[pair] = describe_pair(work, pair);
-            if (work->fitted->unseen && !(work->priors[pair].flags & PAIR_LONE))
-                work->priors[pair].flags |= onward_flags(laid, laid->first_node[tile], node, pair);
+            if (work->fitted->unseen)
+                work->priors[pair].flags |=
+                    direction_flags(work, node - laid->first_node[tile], pair);
         }
     }
     work->priors[laid->pair_count].first_draw = work->draw_count;

@@ -9,8 +9,6 @@
 #define POOLED_DEGREES 4.0
 /* A surprise of up to this many times the median is a usual one. */
 #define USUAL_MEDIANS 6
-/* Under this many visits, a pair's own spread falls well short of its true one. */
-#define FEW_VISITS 8
 
 /* Counts may be weights, so "once" is anything that rounds to 1 or less. */
 static bool seen_once(double count)

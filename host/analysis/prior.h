@@ -6,6 +6,8 @@
 #include "kernels/records.h"
 
 #define VISIT_BUCKETS 64
+/* Under this many visits, a pair's own spread falls well short of its true one. */
+#define FEW_VISITS 8
 
 typedef struct {
     const problem *posed;

@@ -22,8 +22,9 @@ typedef struct {
     reference *model;
 } replaying;
 
-/* The slots' probabilities, in place of their logarithmic weights. */
-static void normalise(const replaying *work, uint32_t pair, stream *extras)
+/* The slots' probabilities, in place of their logarithmic weights. Returns that of a retreat's
+ * ending. */
+static double normalise(const replaying *work, uint32_t pair, stream *extras)
 {
     const slot_runs *runs = work->planned->laid.runs;
     if (work->priors[pair].flags & PAIR_BOOSTED)
@@ -35,8 +36,10 @@ static void normalise(const replaying *work, uint32_t pair, stream *extras)
         top = fmax(top, work->log_weight[slot]);
     for (uint32_t slot = runs[pair].first; slot < runs[pair + 1].first; slot++)
         total += work->log_weight[slot] = exp(work->log_weight[slot] - top);
+    double ending = work->priors[pair].flags & PAIR_RETREATS ? RETREAT_WEIGHT * exp(-top) : 0;
     for (uint32_t slot = runs[pair].first; slot < runs[pair + 1].first; slot++)
-        work->log_weight[slot] /= total;
+        work->log_weight[slot] /= total + ending;
+    return ending / (total + ending);
 }
 
 static double next_surprise(const plan *planned, pair_prior prior, stream *extras)
@@ -64,8 +67,8 @@ static void replay_pair(const replaying *work, uint32_t pair, stream *extras)
             posed->mean.values[state] + next_surprise(planned, prior, extras);
         return;
     }
-    normalise(work, pair, extras);
-    double bonus = 0, z[2];
+    double mean_q = posed->mean.values[state] + posed->mean.advantages[origin];
+    double bonus = normalise(work, pair, extras) * mean_q, z[2];
     for (uint32_t slot = laid->runs[pair].first; slot < end; slot++) {
         if (laid->slot_origin[slot] != RELQ_NONE)
             work->model->probability[laid->slot_origin[slot]] = probability[slot];
@@ -76,16 +79,16 @@ static void replay_pair(const replaying *work, uint32_t pair, stream *extras)
                  fmax(fabs(root_at(&work->shapes[noise[slot].shape], z[1])), 0.01);
     }
     if (prior.flags & PAIR_SURPRISE)
-        bonus +=
-            probability[end - 1] * (posed->mean.values[state] + posed->mean.advantages[origin] +
-                                    next_surprise(planned, prior, extras));
+        bonus += probability[end - 1] * (mean_q + next_surprise(planned, prior, extras));
     if (prior.flags >= PAIR_ONWARD) {
- uint32_t outcome = laid->slot_origin[laid->runs[pair].first + prior.flags / PAIR_ONWARD - 1];
- const relq_outcome *onward = &posed->counts->outcomes[outcome];
- work->model->probability[outcome] += probability[end - 1];
- bonus -= probability[end - 1] * (onward->reward_mean + posed->settings.gamma * posed->mean.values[onward->next]);
- }
- work->model->bonus[origin] = bonus;
+        uint32_t outcome =
+            laid->slot_origin[laid->runs[pair].first + prior.flags / PAIR_ONWARD - 1];
+        const relq_outcome *onward = &posed->counts->outcomes[outcome];
+        work->model->probability[outcome] += probability[end - 1];
+        bonus -= probability[end - 1] *
+                 (onward->reward_mean + posed->settings.gamma * posed->mean.values[onward->next]);
+    }
+    work->model->bonus[origin] = bonus;
 }
 
 void replay_sample(const plan *planned, uint32_t sample, reference *model)
