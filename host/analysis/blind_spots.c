@@ -56,7 +56,8 @@ uint32_t *blind_spots_find(const mdp *model, bool untried_count, arena *owner)
     uint32_t *unexplored = ARENA_NEW(owner, uint32_t, counts->state_count);
     outlook *outlooks = ARENA_NEW(&scratch, outlook, model->component_count), whole = nothing;
     if (!unexplored || !outlooks ||
-        !groups_build(&states, &scratch, model->component, counts->state_count, model->component_count)) {
+        !groups_build(&states, &scratch, model->component, counts->state_count,
+                      model->component_count)) {
         arena_free(&scratch);
         return NULL;
     }

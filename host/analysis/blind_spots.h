@@ -1,5 +1,5 @@
-/* States from which the data has yet to find the goal. Their actions all look alike, and one untried
- * action further on could change that. */
+/* States from which the data has yet to find the goal. Their actions all look alike, and one
+ * untried action further on could change that. */
 #ifndef RELQ_ANALYSIS_BLIND_SPOTS_H
 #define RELQ_ANALYSIS_BLIND_SPOTS_H
 

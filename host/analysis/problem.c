@@ -179,11 +179,14 @@ relq_status problem_prepare(problem *posed, const relq_counts *counts,
     TRY(exact_solve(&posed->model, &posed->mean, owner, &settings->progress, error));
 
     if (doubts(posed)) {
- posed->blind = blind_spots_find(&posed->model, settings->untried == RELQ_UNTRIED_UNKNOWN, owner);
- if (!posed->blind) return FAIL_MEMORY(error);
- }
+        posed->blind =
+            blind_spots_find(&posed->model, settings->untried == RELQ_UNTRIED_UNKNOWN, owner);
+        if (!posed->blind)
+            return FAIL_MEMORY(error);
+    }
 
- arena scratch = {0}; double *gaps = ARENA_NEW(&scratch, double, counts->pair_count);
+    arena scratch = {0};
+    double *gaps = ARENA_NEW(&scratch, double, counts->pair_count);
     if (!gaps)
         return FAIL_MEMORY(error);
     choose_scales(posed, gaps);

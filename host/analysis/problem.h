@@ -21,7 +21,7 @@ typedef struct {
      * nothing says how large a surprise may be.
      */
     bool unscaled;
- uint32_t *blind; /* [state], from blind_spots_find; NULL where the data is taken as complete */
+    uint32_t *blind; /* [state], from blind_spots_find; NULL where the data is taken as complete */
 } problem;
 
 relq_status problem_check_settings(const relq_analysis_settings *settings, relq_error *error);

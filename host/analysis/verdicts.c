@@ -94,7 +94,7 @@ typedef struct {
     uint32_t met_count; /* actions tried in some state */
 
     bool complete; /* every action was tried in every state */
- bool blind; /* some state is */
+    bool blind;    /* some state is */
 } coverage;
 
 /* Finds each action's worst threat over the states in which it was tried. */
@@ -107,12 +107,14 @@ static coverage find_threats(judge *deciding, const test_contexts *test, uint32_
 
         covered.complete &= counts_tried(counts, *state) == counts->actions.label_count;
         bool blind = problem_is_blind(posed, *state);
- covered.blind |= blind;
- FOR_PAIRS (pair, counts, *state) { uint32_t action = counts->pair_action[pair];
+        covered.blind |= blind;
+        FOR_PAIRS (pair, counts, *state) {
+            uint32_t action = counts->pair_action[pair];
             threat found = deciding->given.threat(deciding->given.known, pair,
                                                   contexts_allowance(test, posed, pair));
-            if (blind) found.margin = INFINITY;
- bool first = deciding->tried_in[action]++ == 0;
+            if (blind)
+                found.margin = INFINITY;
+            bool first = deciding->tried_in[action]++ == 0;
             if (first)
                 deciding->met[covered.met_count++] = action;
             uint32_t contests = found.contests + (first ? 0 : deciding->threats[action].contests);
@@ -173,7 +175,8 @@ static relq_reason explain(const judge *deciding, const test_contexts *test, uin
         return RELQ_REASON_FEW_SAMPLES;
     if (untried) {
         FOR_MEMBERS (state, &test->states, context)
-            needs_note_untried(deciding->wanted, problem_is_blind(posed, *state) ? posed->blind[*state] : *state);
+            needs_note_untried(deciding->wanted,
+                               problem_is_blind(posed, *state) ? posed->blind[*state] : *state);
         return RELQ_REASON_UNTRIED;
     }
     if (posed->unscaled)
@@ -204,7 +207,8 @@ static relq_context judge_context(judge *deciding, const test_contexts *test, ui
     if (unknown && covered.met_count < posed->counts->actions.label_count)
         row.p_value = 1; /* an action tried nowhere is ruled out nowhere */
 
-    bool untried = covered.blind || (unknown && !covered.complete), enough = deciding->given.enough_samples;
+    bool untried = covered.blind || (unknown && !covered.complete),
+         enough = deciding->given.enough_samples;
     if (enough && qualified && !untried && !posed->unscaled) {
         row.verdict = RELQ_IRRELEVANT;
     } else if (enough && row.p_value < 1 - posed->settings.confidence) {
