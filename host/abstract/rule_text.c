@@ -13,9 +13,8 @@ static const char *joint(uint32_t at, uint32_t count, const char *last)
 /* Three or more numbers with none left out between them. */
 static bool is_range(const relq_variable *variable, const relq_condition *condition)
 {
-    uint32_t first = 0, count = condition->label_count;
-    while (strcmp(variable->labels[first], condition->labels[0]) != 0)
-        first++;
+    uint32_t first = counts_find_label(variable, condition->labels[0]);
+    uint32_t count = condition->label_count;
     return count > 2 && variable_is_numeric(variable) &&
            strcmp(variable->labels[first + count - 1], condition->labels[count - 1]) == 0;
 }

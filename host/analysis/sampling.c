@@ -2,6 +2,7 @@
 
 #include "analysis/ranks.h"
 #include "base/clock.h"
+#include "base/divide.h"
 #include "base/error.h"
 #include "solve/patience.h"
 
@@ -41,11 +42,6 @@ typedef struct {
 static uint32_t smaller(uint64_t a, uint64_t b)
 {
     return (uint32_t)(a < b ? a : b);
-}
-
-static uint32_t parts(uint32_t count, uint32_t size)
-{
-    return (count + size - 1) / size;
 }
 
 static size_t sample_bytes(const runner *run)
@@ -249,7 +245,6 @@ static relq_status upload(const runner *run)
     const plan *planned = run->planned;
     TRY(run->backend->allocate(run->device, BUFFER_JOBS_TAKEN, sizeof(u32), run->error));
     TRY(run->backend->allocate(run->device, BUFFER_MODEL, planned->model_bytes, run->error));
-
     TRY(run->backend->allocate(run->device, BUFFER_JOBS, MOST_JOBS * sizeof(job_record),
                                run->error));
     for (int array = 0; array < MODEL_ARRAYS; array++)

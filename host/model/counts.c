@@ -67,6 +67,14 @@ double counts_visits(const relq_counts *counts, uint32_t pair)
     return visits;
 }
 
+uint32_t counts_find_label(const relq_variable *variable, const char *text)
+{
+    for (uint32_t label = 0; label < variable->label_count; label++)
+        if (strcmp(variable->labels[label], text) == 0)
+            return label;
+    return RELQ_NONE;
+}
+
 uint32_t counts_find_pair(const relq_counts *counts, uint32_t state, uint32_t action)
 {
     uint32_t low = counts->first_pair[state], high = counts->first_pair[state + 1];

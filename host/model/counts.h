@@ -30,6 +30,9 @@ uint32_t counts_find_variable(const relq_counts *counts, const char *name, size_
  * `stop`, so the longest that fits wins. With none, it returns RELQ_NONE and does not move. */
 uint32_t counts_take_variable(const relq_counts *counts, const char **text, char stop);
 
+/* RELQ_NONE if the variable has no such label. */
+uint32_t counts_find_label(const relq_variable *variable, const char *text);
+
 /* The sum of a pair's counts. */
 double counts_visits(const relq_counts *counts, uint32_t pair);
 

@@ -1,5 +1,6 @@
 #include "qtable/lines.h"
 
+#include "base/divide.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -8,11 +9,6 @@
 #define LONE_ROWS 4096U
 #define TEAM_ROWS 128U
 #define LAUNCH_ROWS (1U << 26)
-
-static uint32_t parts(uint64_t count, uint64_t size)
-{
-    return (uint32_t)((count + size - 1) / size);
-}
 
 /* Sets the share, and returns how many items the pieces need, in whole groups. */
 static uint32_t share_out(table_set *set, uint64_t pieces, uint32_t rows_a_piece)

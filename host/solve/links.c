@@ -7,7 +7,6 @@ bool links_build(links *graph, const relq_counts *counts, arena *owner)
 {
     *graph = (links){.counts = counts,
                      .pair_state = ARENA_NEW(owner, uint32_t, counts->pair_count),
-
                      .visits = ARENA_NEW(owner, double, counts->pair_count),
                      .open = ARENA_NEW(owner, bool, counts->state_count)};
     if (owner->failed)

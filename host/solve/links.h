@@ -8,10 +8,8 @@
 typedef struct {
     const relq_counts *counts;
     uint32_t *pair_state; /* [pair] */
-
-    double *visits; /* [pair] */
-
-    bool *open; /* [state]: reached, but never left */
+    double *visits;       /* [pair] */
+    bool *open;           /* [state]: reached, but never left */
     uint32_t open_count;
 } links;
 

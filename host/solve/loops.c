@@ -33,11 +33,11 @@ static void drop_dead_ends(const links *graph, const groups *arrivals, bool *ins
             queue[count++] = state;
     }
     for (uint32_t done = 0; done < count; done++) {
-        FOR_MEMBERS (at, arrivals, queue[done]) {
-            uint32_t pair = *at, from = graph->pair_state[pair];
-            if (dead[from] || !inside[pair])
+        FOR_MEMBERS (pair, arrivals, queue[done]) {
+            uint32_t from = graph->pair_state[*pair];
+            if (dead[from] || !inside[*pair])
                 continue;
-            inside[pair] = false;
+            inside[*pair] = false;
             dead[from] = !can_move_on(graph, inside, from);
             if (dead[from])
                 queue[count++] = from;

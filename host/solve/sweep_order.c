@@ -31,12 +31,16 @@ bool sweep_order_guess(const mdp *model, double *values, double *rank)
         return false;
     uint32_t *place = order + state_count;
     uint32_t ending = links_order_from_ends(model->graph, order, place);
+    if (ending == RELQ_NONE) {
+        arena_free(&scratch);
+        return false;
+    }
     for (uint32_t state = 0; state < state_count; state++)
         rank[state] = -(double)place[state];
-    for (uint32_t done = 0; done < ending && ending != RELQ_NONE; done++)
+    for (uint32_t done = 0; done < ending; done++)
         values[order[done]] = guess_value(model, values, place, order[done]);
     arena_free(&scratch);
-    return ending != RELQ_NONE;
+    return true;
 }
 
 /* RELQ_NONE where the best action only ends or stays. */

@@ -3,6 +3,7 @@
 #include "transfer/pools.h"
 
 #include "base/error.h"
+#include "model/counts.h"
 
 #include <string.h>
 
@@ -44,14 +45,6 @@ static bool rule_carries_over(const pooling *work, const relq_rule *rule)
     return !reads_resized(work, rule);
 }
 
-static uint32_t find_label(const relq_variable *variable, const char *text)
-{
-    for (uint32_t label = 0; label < variable->label_count; label++)
-        if (strcmp(variable->labels[label], text) == 0)
-            return label;
-    return RELQ_NONE;
-}
-
 /* "Is not taxi" would hold everywhere in a task that spells it otherwise. */
 static relq_status check_labels(const pooling *work, const relq_rule *rule, relq_error *error)
 {
@@ -60,7 +53,7 @@ static relq_status check_labels(const pooling *work, const relq_rule *rule, relq
         const relq_variable *read =
             &work->environment->variables[work->places[condition->variable]];
         for (uint32_t at = 0; at < condition->label_count; at++)
-            if (find_label(read, condition->labels[at]) == RELQ_NONE)
+            if (counts_find_label(read, condition->labels[at]) == RELQ_NONE)
                 return FAIL(error, RELQ_BAD_DATA,
                             "the abstraction has a label '%s' of '%s', which the task does not",
                             condition->labels[at], read->name);
@@ -108,7 +101,7 @@ static relq_status choose_effects(pooling *work, bool wanted, relq_error *error)
         return FAIL_MEMORY(error);
     for (uint32_t e = 0; e < count; e++) {
         const relq_effect_rule *effect = &work->usable.effects[e];
-        uint32_t action = find_label(actions, effect->action);
+        uint32_t action = counts_find_label(actions, effect->action);
         if (action == RELQ_NONE)
             return FAIL(error, RELQ_BAD_DATA,
                         "the abstraction has an action '%s', which the task does not",
